@@ -1,0 +1,112 @@
+package source
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"syscall"
+)
+
+// dirStore reads a directory through os.Root, so that even a link made while
+// we read cannot lead out of it.
+type dirStore struct{ root *os.Root }
+
+func openDir(name string) (*Tree, error) {
+	abs, err := filepath.Abs(name)
+	if err != nil {
+		return nil, err
+	}
+	root, err := os.OpenRoot(abs)
+	if err != nil {
+		return nil, err
+	}
+	s := dirStore{root}
+	t := newTree(name, s)
+	t.dir = abs
+	if s.sparse() {
+		t.state = Partial
+	}
+	return t, nil
+}
+
+var sparseSetting = regexp.MustCompile(`(?im)^\s*sparseCheckout\s*=\s*true`)
+
+// sparse reports a sparse checkout, which can have every landmark of a whole tree.
+func (s dirStore) sparse() bool {
+	for _, name := range []string{".git/config", ".git/config.worktree"} {
+		if data, err := s.read(name); err == nil && sparseSetting.Match(data) {
+			return true
+		}
+	}
+	return false
+}
+
+func (s dirStore) lstat(name string) (entry, error) {
+	info, err := s.root.Lstat(name)
+	if err != nil {
+		return entry{}, err
+	}
+	e := entry{mode: info.Mode().Type(), size: info.Size(), modTime: info.ModTime()}
+	if e.mode&fs.ModeSymlink != 0 {
+		e.target, err = s.root.Readlink(name)
+		e.target = filepath.ToSlash(e.target)
+	}
+	return e, err
+}
+
+// open does not wait, as a plain open of a named pipe would.
+func (s dirStore) open(name string) (*os.File, error) {
+	return s.root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
+func (s dirStore) read(name string) ([]byte, error) {
+	f, err := s.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if err := readable(info.Mode(), info.Size()); err != nil {
+		return nil, err
+	}
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(f, data)
+	return data, err
+}
+
+func (s dirStore) readDir(name string) ([]string, error) {
+	f, err := s.open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return f.Readdirnames(-1)
+}
+
+// files does not list through os.Root, which would stat every entry. It follows no link.
+func (s dirStore) files() ([]string, error) {
+	var names []string
+	for todo := []string{""}; len(todo) > 0; todo = todo[1:] {
+		entries, err := os.ReadDir(filepath.Join(s.root.Name(), todo[0]))
+		if err != nil {
+			return nil, err
+		}
+		for _, e := range entries {
+			switch {
+			case e.IsDir() && e.Name() != ".git":
+				todo = append(todo, path.Join(todo[0], e.Name()))
+			case e.Type().IsRegular():
+				names = append(names, path.Join(todo[0], e.Name()))
+			}
+		}
+	}
+	return names, nil
+}
+
+func (s dirStore) close() error { return s.root.Close() }
