@@ -1,0 +1,141 @@
+package refcheck
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/source"
+)
+
+// Check judges citations against a tree, and returns one Result for each, in
+// order. It reads each cited file once, and uses all cores.
+//
+// A file that cannot be read makes its citations Unchecked and does not stop the
+// others. The only error is that of the context.
+func Check(ctx context.Context, tree *source.Tree, citations []Citation) ([]Result, error) {
+	results := make([]Result, len(citations))
+	err := eachFile(ctx, citations, func(name string, indexes []int) {
+		f, err := tree.ReadFile(name)
+		var judge func(Citation) Result
+		if err == nil {
+			judge = newKernelFile(f).check
+		} else {
+			judge = unreadable(tree, name, err)
+		}
+		for _, i := range indexes {
+			c := citations[i]
+			if c.malformed || c.Symbol == "" && c.Anchor == "" {
+				results[i] = Result{Citation: c, Path: c.Path}.unchecked("id", ErrMalformed)
+				continue
+			}
+			results[i] = judge(c)
+			results[i].Kernel = tree.Version().String()
+		}
+	})
+	return results, err
+}
+
+// eachFile calls do once for each cited file, with the indexes of its citations.
+func eachFile(ctx context.Context, citations []Citation, do func(name string, indexes []int)) error {
+	byPath := map[string][]int{}
+	for i, c := range citations {
+		name := path.Clean(c.Path)
+		byPath[name] = append(byPath[name], i)
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for name, indexes := range byPath {
+		if ctx.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			do(name, indexes)
+			return nil
+		})
+	}
+	return errors.Join(group.Wait(), ctx.Err())
+}
+
+// unreadable judges the citations of a file that could not be read.
+func unreadable(tree *source.Tree, name string, err error) func(Citation) Result {
+	r := Result{Path: name}.unchecked("path", err)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		siblings, _ := tree.ReadDir(path.Dir(name)) // with no such directory there is nothing to suggest
+		r = Result{Path: name}.verdict(Gone, "path", "%s is not in Linux %s%s", name, tree.Version(), suggest.DidYouMean(path.Base(name), siblings))
+	case errors.Is(err, source.ErrIsDir):
+		r = Result{Path: name}.verdict(Gone, "path", "%s is a directory, not a file", name)
+	}
+	return func(c Citation) Result {
+		r.Citation = c
+		return r
+	}
+}
+
+func (r Result) verdict(status Status, key, format string, args ...any) Result {
+	r.Status, r.Key, r.Reason = status, key, fmt.Sprintf(format, args...)
+	return r
+}
+
+func (r Result) unchecked(key string, err error) Result {
+	r.Status, r.Key, r.Err, r.Reason = Unchecked, key, err, err.Error()
+	if failed, ok := errors.AsType[*fs.PathError](err); ok {
+		r.Reason = failed.Path + ": " + failed.Err.Error()
+	}
+	return r
+}
+
+// check judges one citation of this file.
+func (k *kernelFile) check(c Citation) Result {
+	r := k.locate(c)
+	if r.Status == Gone && k.Partial {
+		return r.unchecked(r.Key, fmt.Errorf("%s: %s is %w", k.Path, c.subject(), ErrNotInExcerpt))
+	}
+	if r.Status != "" {
+		return r
+	}
+
+	r.Context = k.contextHash(r.Line, c.schema())
+	body := ""
+	if r.Definition != nil {
+		body = k.bodyHash(*r.Definition)
+	}
+	byBody := k.watchesDefinition(r)
+	if byBody {
+		r.Body = body
+	}
+	// A citation may have only the hash that it does not watch. That one then
+	// decides, so that changing watch is no way around reading a change.
+	decidedByBody := c.Body != "" && (byBody || c.Context == "")
+	recorded, current := c.Context, r.Context
+	if decidedByBody {
+		recorded, current = c.Body, body
+	}
+
+	cutShort := k.Partial && (byBody && r.Definition.Unclosed || !byBody && (r.Line <= contextSide || r.Line+contextSide > k.numLines()))
+	switch {
+	case cutShort && recorded != current:
+		return r.unchecked("id", fmt.Errorf("%s: all the code around %s is %w", k.Path, c.subject(), ErrNotInExcerpt))
+	case recorded != "" && recorded != current:
+		return r.verdict(Changed, "id", "%s", k.describeChange(r, decidedByBody))
+	case recorded == "" || !c.Confirmed || c.Watch != "" && byBody != decidedByBody:
+		return r.verdict(Unconfirmed, "id", "%s is at %s and is not confirmed yet", c.subject(), k.place(r.Line))
+	}
+	r.Status = OK
+	return r
+}
+
+func (k *kernelFile) watchesDefinition(r Result) bool {
+	c := r.Citation
+	if r.Definition == nil || c.Watch == WatchLines {
+		return false
+	}
+	return c.Watch == WatchDefinition || c.Body != "" || c.Anchor == "" || k.onSignature(*r.Definition, r.Line)
+}

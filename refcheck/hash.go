@@ -1,0 +1,96 @@
+package refcheck
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/kxray/kxray/internal/clex"
+	"github.com/kxray/kxray/source"
+	"github.com/kxray/kxray/source/symbols"
+)
+
+const (
+	hashDigits  = 12
+	contextSide = 3 // lines on each side of the anchor's
+)
+
+// ContextHash is the hash of a line of f and the three lines on each side of it,
+// or as many of them as f has. Each line is trimmed and its runs of white space
+// become one space; the lines are joined by "\n". The result is the first 12 hex
+// digits of SHA-256 in schema 1, and of XXH3-64 in schema 2.
+func ContextHash(f *source.File, line, schema int) string {
+	return newKernelFile(f).contextHash(line, schema)
+}
+
+func (k *kernelFile) contextHash(line, schema int) string {
+	var window []byte
+	first := max(line-contextSide, 1)
+	for n := first; n <= min(line+contextSide, k.numLines()); n++ {
+		if n > first {
+			window = append(window, '\n')
+		}
+		window = appendSqueezed(window, k.line(n))
+	}
+	if schema == 1 {
+		sum := sha256.Sum256(window)
+		return hex.EncodeToString(sum[:hashDigits/2])
+	}
+	return shortXXH3(window)
+}
+
+// appendSqueezed appends text trimmed, with each run of white space made one space.
+func appendSqueezed(dst, text []byte) []byte {
+	start := len(dst)
+	for word := range bytes.FieldsSeq(text) {
+		if len(dst) > start {
+			dst = append(dst, ' ')
+		}
+		dst = append(dst, word...)
+	}
+	return dst
+}
+
+// BodyHash is the first 12 hex digits of XXH3-64 over the tokens of a definition
+// in f, each followed by one space. Comments, layout and line continuations leave
+// no trace, but for the two places where C gives layout a meaning: the end of a
+// directive is a token "\n", and no space parts a macro's name from its parameters.
+func BodyHash(f *source.File, d symbols.Definition) string {
+	return shortXXH3(tokens(f.Data[d.Start:d.End]))
+}
+
+func tokens(code []byte) []byte {
+	out := make([]byte, 0, len(code)+len(code)/4)
+	lex := clex.Lexer{Src: code}
+	sinceHash, isDefine := -1, false
+	for t := lex.Next(); t.Kind != clex.EOF; t = lex.Next() {
+		word := lex.Text(t)
+		switch t.Kind {
+		case clex.Directive:
+			sinceHash = 0
+		case clex.DirectiveEnd:
+			word, sinceHash = []byte("\n"), -1
+		case clex.Literal:
+			word = bytes.ReplaceAll(word, []byte("\\\n"), nil)
+		default:
+		}
+		out = append(out, word...)
+		if sinceHash == 1 {
+			isDefine = string(word) == "define"
+		}
+		if sinceHash != 2 || !isDefine || !bytes.HasPrefix(code[t.End:], []byte("(")) {
+			out = append(out, ' ')
+		}
+		if sinceHash >= 0 {
+			sinceHash++
+		}
+	}
+	return out
+}
+
+func shortXXH3(data []byte) string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, xxh3.Hash(data))[:hashDigits/2])
+}
