@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -24,6 +26,20 @@ func Top(dir string) (string, bool) {
 	}
 }
 
+// Governs reports whether git decides which files under dir count: dir lies in a
+// work tree that git can read, and is not itself ignored there.
+func Governs(ctx context.Context, dir string) bool {
+	top, ok := Top(dir)
+	if !ok {
+		return false
+	}
+	if top == dir {
+		return Command(ctx, dir, "rev-parse", "--git-dir").Run() == nil
+	}
+	exit, ok := errors.AsType[*exec.ExitError](Command(ctx, dir, "check-ignore", "-q", ".").Run())
+	return ok && exit.ExitCode() == 1
+}
+
 // Files lists what is tracked under dir, and what is untracked and not ignored.
 // A tracked file may since have been deleted.
 func Files(ctx context.Context, dir string) ([]string, error) {
@@ -33,7 +49,16 @@ func Files(ctx context.Context, dir string) ([]string, error) {
 
 // Ignored returns those of the paths under dir that git ignores. They need not exist.
 func Ignored(ctx context.Context, dir string, paths []string) ([]string, error) {
-	cmd := Command(ctx, dir, "check-ignore", "-z", "--stdin")
+	// Git refuses to be asked about a path that goes through a symbolic link.
+	paths = slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		for parent := path.Dir(name); parent != "."; parent = path.Dir(parent) {
+			if info, err := os.Lstat(filepath.Join(dir, parent)); err == nil && info.Mode()&os.ModeSymlink != 0 {
+				return true
+			}
+		}
+		return false
+	})
+	cmd := Command(ctx, dir, "check-ignore", "--no-index", "-z", "--stdin")
 	// The "./" keeps a name that starts with a colon from being read as pathspec magic.
 	cmd.Stdin = strings.NewReader("./" + strings.Join(paths, "\x00./") + "\x00")
 	out, err := cmd.Output()
@@ -44,8 +69,8 @@ func Ignored(ctx context.Context, dir string, paths []string) ([]string, error) 
 		return nil, fmt.Errorf("git check-ignore: %s", strings.TrimSpace(string(exit.Stderr)))
 	}
 	ignored := records(out)
-	for i, path := range ignored {
-		ignored[i] = strings.TrimPrefix(path, "./")
+	for i, name := range ignored {
+		ignored[i] = strings.TrimPrefix(name, "./")
 	}
 	return ignored, err
 }

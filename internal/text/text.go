@@ -67,11 +67,3 @@ func EncodeLike(original, edited []byte) ([]byte, error) {
 	}
 	return enc.NewEncoder().Bytes(edited)
 }
-
-// Count is "1 file" or "2 files".
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

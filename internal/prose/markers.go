@@ -1,0 +1,56 @@
+package prose
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+)
+
+// A Marker is the "[write-path-R3]" by which a sentence points at a citation.
+type Marker struct {
+	ID     string
+	Offset int // of the bracket, or of the ID where several share a pair
+}
+
+// Formatters write brackets that are no link as \[ and \].
+var (
+	bracketed = regexp.MustCompile(`^\[([^\[\]\\]+)\\?\]`)
+	markerID  = regexp.MustCompile(`^[\pL\pN_][\pL\pN\pM_.+-]*-R\d+$`)
+)
+
+// maxBracketed is the most bytes between the brackets of one group of markers.
+const maxBracketed = 1024
+
+// Markers lists the markers in the prose, outside inline code. A marker has the
+// form NAME-R7, or is any ID that known admits. Commas part several in one pair of brackets.
+func (d *Doc) Markers(known func(id string) bool) []Marker {
+	var markers []Marker
+	for at := 0; ; at++ {
+		i := bytes.IndexByte(d.Prose[at:], '[')
+		if i < 0 {
+			return markers
+		}
+		at += i
+		m := bracketed.FindSubmatch(d.Prose[at:min(at+maxBracketed, len(d.Prose))])
+		if m == nil || d.InCode(at) || d.definesLink(at, at+len(m[0])) {
+			continue
+		}
+		offset := at
+		for part := range strings.SplitSeq(string(m[1]), ",") {
+			if id := strings.TrimSpace(part); markerID.MatchString(id) || known(id) {
+				markers = append(markers, Marker{id, offset + strings.Index(part, id)})
+			}
+			offset = max(offset, at+1) + len(part) + len(",")
+		}
+	}
+}
+
+// definesLink reports whether brackets are the label of "[label]: URL".
+func (d *Doc) definesLink(start, end int) bool {
+	if d.Format != Markdown || start > 0 && d.Prose[start-1] != '\n' || !bytes.HasPrefix(d.Prose[end:], []byte(":")) {
+		return false
+	}
+	rest, _, _ := bytes.Cut(d.Prose[end+1:], []byte("\n"))
+	words := bytes.Fields(rest)
+	return len(words) == 1 || len(words) > 1 && bytes.ContainsAny(words[1][:1], `"'(`)
+}

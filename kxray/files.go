@@ -1,0 +1,103 @@
+package kxray
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/kxray/kxray/internal/git"
+)
+
+// ListFiles returns the project's files, slash-separated from the root and sorted.
+//
+// In a git work tree they are what git tracks or does not ignore. Left out are
+// hidden, testdata, vendor and node_modules folders unless Include names them,
+// the corpus, and any folder that is a kernel or has a refcheck.toml of its own.
+func (cfg Config) ListFiles(ctx context.Context) ([]string, error) {
+	skipped := map[string]bool{".": false}
+	var skips func(dir string) bool
+	skips = func(dir string) bool {
+		skip, known := skipped[dir]
+		if !known {
+			skip = skips(path.Dir(dir)) || cfg.skipsDir(dir)
+			skipped[dir] = skip
+		}
+		return skip
+	}
+	list := cfg.walk
+	if git.Governs(ctx, cfg.Root) {
+		list = cfg.tracked
+	}
+	names, err := list(ctx, skips)
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return covers(cfg.Files.Exclude, name) || len(cfg.Files.Include) > 0 && !cfg.Files.includes(name)
+	})
+	slices.Sort(names)
+	return slices.Compact(names), err
+}
+
+// includes lets the refs file of an included document in with it.
+func (s FileSelection) includes(name string) bool {
+	stem, isRefs := strings.CutSuffix(name, "refs.toml")
+	if !isRefs {
+		stem, isRefs = strings.CutSuffix(name, "claims.toml")
+	}
+	if isRefs && !strings.HasSuffix(stem, ".") {
+		stem += "README."
+	}
+	return covers(s.Include, name) || isRefs && (covers(s.Include, stem+"md") || covers(s.Include, stem+"rst") || covers(s.Include, stem+"txt"))
+}
+
+func (cfg Config) skipsDir(dir string) bool {
+	base, full := path.Base(dir), filepath.Join(cfg.Root, filepath.FromSlash(dir))
+	if strings.HasPrefix(base, ".") || base == "testdata" || base == "vendor" || base == "node_modules" {
+		return !slices.ContainsFunc(cfg.Files.Include, func(glob string) bool { return strings.HasPrefix(glob+"/", dir+"/") })
+	}
+	return dir == CorpusDir || covers(cfg.Files.Exclude, dir) || exists(full, ConfigFile) || isKernel(full)
+}
+
+// covers reports whether a glob matches name or a folder above it.
+func covers(globs []string, name string) bool {
+	for _, glob := range globs {
+		for at := name; at != "."; at = path.Dir(at) {
+			if glob == "." || doublestar.MatchUnvalidated(glob, at) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (cfg Config) tracked(ctx context.Context, skips func(string) bool) ([]string, error) {
+	names, err := git.Files(ctx, cfg.Root)
+	return slices.DeleteFunc(names, func(name string) bool { return skips(path.Dir(name)) || !cfg.isFile(name) }), err
+}
+
+// isFile is false for a deleted file, a submodule, and a link to a folder or to nothing.
+func (cfg Config) isFile(name string) bool {
+	info, err := os.Stat(filepath.Join(cfg.Root, filepath.FromSlash(name)))
+	return err == nil && !info.IsDir() || errors.Is(err, fs.ErrPermission)
+}
+
+func (cfg Config) walk(ctx context.Context, skips func(string) bool) ([]string, error) {
+	var names []string
+	err := fs.WalkDir(os.DirFS(cfg.Root), ".", func(name string, d fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case d.IsDir() && skips(name):
+			return fs.SkipDir
+		case d.Type().IsRegular() || d.Type()&fs.ModeSymlink != 0 && cfg.isFile(name):
+			names = append(names, name)
+		}
+		return ctx.Err()
+	})
+	return names, err
+}

@@ -1,0 +1,110 @@
+package kxray
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/kxray/kxray/kxray/gates"
+	"github.com/kxray/kxray/kxray/gates/citations"
+	"github.com/kxray/kxray/refcheck"
+	"github.com/kxray/kxray/source"
+)
+
+// A Report is the outcome of a run. As JSON it is what "kxray check --format json" prints.
+type Report struct {
+	Findings  []Finding  `json:"findings"` // sorted by place
+	Citations []Citation `json:"citations"`
+	Tree      TreeInfo   `json:"tree"`
+	Gates     []string   `json:"gates"` // those that ran
+
+	rules map[string][]gates.Rule // by gate
+}
+
+// A Finding is one thing that is wrong, at the place that the author must edit.
+type Finding struct {
+	Gate     string         `json:"gate"`
+	Code     string         `json:"code"`
+	Severity gates.Severity `json:"severity"`
+	File     string         `json:"file"` // slash-separated from the root, if it lies there
+	Line     int            `json:"line"`
+	Column   int            `json:"column"` // in bytes, counted from 1
+	Message  string         `json:"message"`
+}
+
+// String is the finding as compilers write them.
+func (f Finding) String() string {
+	return fmt.Sprintf("%s:%d:%d: %s [%s/%s]", f.File, f.Line, f.Column, f.Message, f.Gate, f.Code)
+}
+
+// A Citation is the verdict on one entry of a refs file.
+type Citation struct {
+	ID     string          `json:"id"`
+	Path   string          `json:"path"` // in the kernel
+	Line   int             `json:"line"` // in the kernel; 0 if the citation leads nowhere
+	Status refcheck.Status `json:"status"`
+	Symbol string          `json:"symbol,omitempty"`
+	File   string          `json:"file"` // its refs file
+	// Recorded reports that this run wrote to the entry.
+	Recorded bool `json:"recorded,omitempty"`
+
+	checked citations.Checked
+}
+
+// TreeInfo says which kernel a report is about.
+type TreeInfo struct {
+	Name    string       `json:"name"`
+	Version string       `json:"version"`
+	State   source.State `json:"state"`
+}
+
+// Describe returns the TreeInfo of a tree.
+func Describe(tree *source.Tree) TreeInfo {
+	return TreeInfo{tree.Name(), tree.Version().String(), tree.State()}
+}
+
+func newCitation(c citations.Checked) Citation {
+	return Citation{ID: c.Citation.ID, Path: c.Path, Line: c.Line, Status: c.Status, Symbol: c.Citation.Symbol, File: c.File.Name, checked: c}
+}
+
+// Failed reports whether any finding is an error or, if strict, a warning.
+func (r *Report) Failed(strict bool) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool {
+		return f.Severity == gates.Error || strict && f.Severity == gates.Warning
+	})
+}
+
+// Blind returns an error if there were citations to check and the tree let not
+// one be checked. A report with no errors then proves nothing.
+func (r *Report) Blind() error {
+	var cause error
+	for _, c := range r.Citations {
+		if c.Status != refcheck.Unchecked {
+			return nil
+		}
+		if cause == nil && !errors.Is(c.checked.Err, refcheck.ErrMalformed) {
+			cause = c.checked.Err
+		}
+	}
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("no citation could be checked: %w", cause)
+}
+
+// Rule returns the rule that a finding of this report breaks.
+func (r *Report) Rule(f Finding) gates.Rule {
+	rules := r.rules[f.Gate]
+	if i := slices.IndexFunc(rules, func(rule gates.Rule) bool { return rule.Code == f.Code }); i >= 0 {
+		return rules[i]
+	}
+	return gates.Rule{Code: f.Code, Severity: gates.Error}
+}
+
+func (r *Report) sort() {
+	slices.SortFunc(r.Findings, func(a, b Finding) int {
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
+			cmp.Compare(a.Gate, b.Gate), cmp.Compare(a.Message, b.Message))
+	})
+}

@@ -1,0 +1,64 @@
+package kxray
+
+import (
+	"context"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kxray/kxray/kxray/gates"
+	"github.com/kxray/kxray/kxray/gates/citations"
+	"github.com/kxray/kxray/source"
+)
+
+// Run runs the gates that cfg selects, and any extra ones, on the project's files.
+// The tree may be partial or absent; the report then says what could not be checked.
+//
+// Whatever is wrong with the files is a finding. An error means that a gate could not run.
+func Run(ctx context.Context, cfg Config, tree *source.Tree, extra ...gates.Gate) (*Report, error) {
+	report, _, err := run(ctx, cfg, tree, extra)
+	return report, err
+}
+
+// run also returns the driver, which holds the gates' results.
+func run(ctx context.Context, cfg Config, tree *source.Tree, extra []gates.Gate) (*Report, *driver, error) {
+	picked, err := Gates(ctx, cfg, tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	names, err := cfg.ListFiles(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := newDriver(cfg.Root, names)
+	report, err := d.report(tree, slices.Concat(picked, extra))
+	return report, d, err
+}
+
+func (d *driver) report(tree *source.Tree, picked []gates.Gate) (*Report, error) {
+	r := &Report{Findings: []Finding{}, Citations: []Citation{}, Gates: []string{}, Tree: Describe(tree), rules: map[string][]gates.Rule{}}
+	var analyzers []*analysis.Analyzer
+	for _, g := range picked {
+		analyzers = append(analyzers, g.Analyzer)
+	}
+	ran, err := d.run(analyzers)
+	if err != nil {
+		return nil, err
+	}
+	for _, g := range picked {
+		r.rules[g.Analyzer.Name] = g.Rules
+	}
+	for _, a := range ran {
+		r.Gates = append(r.Gates, a.Name)
+		for _, diagnostic := range d.outcome(a).diagnostics {
+			f := d.finding(a.Name, diagnostic)
+			f.Severity = r.Rule(f).Severity
+			r.Findings = append(r.Findings, f)
+		}
+	}
+	r.sort()
+	for _, c := range resultOf[[]citations.Checked](d) {
+		r.Citations = append(r.Citations, newCitation(c))
+	}
+	return r, nil
+}

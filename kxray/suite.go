@@ -1,0 +1,89 @@
+package kxray
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/kxray/kxray/kxray/gates"
+	"github.com/kxray/kxray/kxray/gates/citations"
+	"github.com/kxray/kxray/kxray/gates/documents"
+	"github.com/kxray/kxray/kxray/gates/markers"
+	"github.com/kxray/kxray/kxray/gates/paths"
+	"github.com/kxray/kxray/kxray/gates/refs"
+	"github.com/kxray/kxray/source"
+)
+
+// A member is a gate of the suite.
+type member struct {
+	gates.Gate
+	byDefault bool // it runs in this project without being asked for
+}
+
+func gate(a *analysis.Analyzer, rules []gates.Rule, byDefault bool) member {
+	return member{gates.Gate{Analyzer: a, Rules: rules}, byDefault}
+}
+
+// suite builds every gate that kxray has. Building one reads nothing.
+func suite(ctx context.Context, cfg Config, tree *source.Tree) []member {
+	refsGate := refs.New(cfg.Root)
+	docs := documents.New(documents.Config{Root: cfg.Root, AlsoText: func(name string) bool { return covers(cfg.Files.Text, name) }})
+	prose := []member{
+		gate(refsGate, refs.Rules(), true),
+		gate(docs, documents.Rules(), true),
+		gate(markers.New(markers.Config{Refs: refsGate, Documents: docs}), markers.Rules(), true),
+		gate(citations.New(ctx, citations.Config{Refs: refsGate, Tree: tree}), citations.Rules(), true),
+		gate(paths.New(ctx, paths.Config{Root: cfg.Root, Documents: docs, Tree: tree, Planned: cfg.Planned, ConfigFile: ConfigFile}), paths.Rules(), true),
+	}
+	return slices.Concat(prose, tableGates(ctx, cfg, tree), kconfigGates(ctx, cfg, tree))
+}
+
+// Gates returns the gates that cfg selects, each after those that it builds on.
+// Their analyzers expect the project's files, as absolute paths, in Pass.OtherFiles.
+func Gates(ctx context.Context, cfg Config, tree *source.Tree) ([]gates.Gate, error) {
+	return cfg.Gates.pick(suite(ctx, cfg, tree))
+}
+
+// AllGates returns every gate that kxray has, whatever cfg selects.
+func AllGates(ctx context.Context, cfg Config, tree *source.Tree) []gates.Gate {
+	var all []gates.Gate
+	for _, m := range suite(ctx, cfg, tree) {
+		all = append(all, m.Gate)
+	}
+	return all
+}
+
+func (s GateSelection) pick(members []member) ([]gates.Gate, error) {
+	var names []string
+	wanted := map[*analysis.Analyzer]bool{}
+	var want func(a *analysis.Analyzer)
+	want = func(a *analysis.Analyzer) {
+		wanted[a] = true
+		for _, required := range a.Requires {
+			want(required)
+		}
+	}
+	for _, m := range members {
+		name := m.Analyzer.Name
+		names = append(names, name)
+		on := (m.byDefault || slices.Contains(s.Enable, name)) && !slices.Contains(s.Disable, name)
+		if slices.Contains(s.Only, name) || on && len(s.Only) == 0 {
+			want(m.Analyzer)
+		}
+	}
+	for _, name := range slices.Concat(s.Only, s.Enable, s.Disable) {
+		if !slices.Contains(names, name) {
+			return nil, fmt.Errorf("there is no gate called %q; the gates are: %s", name, strings.Join(names, ", "))
+		}
+	}
+	var picked []gates.Gate
+	for _, m := range members {
+		if wanted[m.Analyzer] {
+			picked = append(picked, m.Gate)
+		}
+	}
+	return picked, nil
+}
