@@ -1,0 +1,2 @@
+/* Sample code written for kxray. */
+#define TOY_PAGE_BYTES 256

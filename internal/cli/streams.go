@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/kxray/kxray/internal/text"
+)
+
+// arguments replaces a lone "-" by the lines of stdin.
+func (a *app) arguments(args []string) ([]string, error) {
+	if len(args) != 1 || args[0] != "-" {
+		return args, nil
+	}
+	data, err := a.input("-")
+	var lines []string
+	for line := range strings.Lines(string(text.Decode(data))) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines, err
+}
+
+// input returns the bytes of a file that a flag names, as stored. "-" is stdin.
+func (a *app) input(name string) ([]byte, error) {
+	r := a.stdin
+	if name != "-" {
+		f, err := os.Open(name) // may be a pipe, as with <(git diff)
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		r = f
+	}
+	data, err := text.ReadAll(r)
+	if errors.Is(err, text.ErrTooLarge) {
+		err = fmt.Errorf("%s %w", name, err)
+	}
+	return data, err
+}
+
+// printJSON writes a result as JSON.
+func printJSON[T any](a *app, value T) error {
+	enc := json.NewEncoder(a.stdout)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(value)
+}
