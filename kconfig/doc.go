@@ -1,0 +1,2 @@
+// Package kconfig reads the kernel's Kconfig files and configurations.
+package kconfig

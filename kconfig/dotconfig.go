@@ -1,0 +1,194 @@
+package kconfig
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"strings"
+
+	"github.com/kxray/kxray/internal/text"
+)
+
+// Prefix is what a symbol's name starts with in a .config and in C, and not in Kconfig.
+const Prefix = "CONFIG_"
+
+// Name returns a symbol's name without [Prefix], whether or not it was typed with it.
+func Name(typed string) string { return strings.TrimPrefix(typed, Prefix) }
+
+// A Config is a .config, a defconfig or a fragment as it was written. It says
+// nothing of which of its values a kernel would keep.
+type Config struct {
+	Name     string    // the file, for messages
+	Settings []Setting // in the file's order; of two for one symbol, the last counts
+	Problems []Problem // the lines that are neither a setting nor a comment
+
+	// Arch and Release come from the heading that conf writes, and are "" without one.
+	Arch, Release string
+
+	last map[string]int
+}
+
+// A Setting is one line of a [Config].
+type Setting struct {
+	Name   string `json:"name"`  // without [Prefix]
+	Value  string `json:"value"` // "n" for "is not set"; a string has lost its quotes and escapes
+	Quoted bool   `json:"-"`     // the value was written as a string
+	Line   int    `json:"line,omitempty"`
+}
+
+// String is the setting as a line of a .config.
+func (s Setting) String() string {
+	switch {
+	case s.Quoted:
+		return Prefix + s.Name + "=" + quote(s.Value)
+	case s.Value == "n":
+		return "# " + Prefix + s.Name + " is not set"
+	}
+	return Prefix + s.Name + "=" + s.Value
+}
+
+func quote(s string) string {
+	return `"` + strings.ReplaceAll(strings.ReplaceAll(s, `\`, `\\`), `"`, `\"`) + `"`
+}
+
+// NewConfig makes a Config of settings that no file holds.
+func NewConfig(name string, settings ...Setting) *Config {
+	c := &Config{Name: name, last: make(map[string]int, len(settings))}
+	for _, s := range settings {
+		c.add(s)
+	}
+	return c
+}
+
+func (c *Config) add(s Setting) {
+	c.last[s.Name] = len(c.Settings)
+	c.Settings = append(c.Settings, s)
+}
+
+// ParseConfig reads a .config, plain or compressed as /proc/config.gz is. A line
+// that makes no sense goes to Problems. The error is for data that is no
+// configuration at all, or is more than 64 MiB.
+func ParseConfig(name string, data []byte) (*Config, error) {
+	if bytes.HasPrefix(data, []byte("\x1f\x8b")) {
+		r, err := gzip.NewReader(bytes.NewReader(data))
+		if err == nil {
+			data, err = text.ReadAll(r)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("decompressing %s: %w", name, err)
+		}
+	}
+	if data = text.Decode(data); bytes.IndexByte(data, 0) >= 0 {
+		return nil, fmt.Errorf("%s is not a kernel configuration: it is neither text nor gzip", name)
+	}
+	c, n := NewConfig(name), 0
+	for line := range strings.Lines(string(data)) {
+		n++
+		c.readLine(n, strings.TrimSpace(line))
+	}
+	if len(c.Settings) == 0 && len(c.Problems) > 0 {
+		first := c.Problems[0]
+		return nil, fmt.Errorf("%s is not a kernel configuration: it sets nothing, and line %d: %s", name, first.Line, first.Message)
+	}
+	return c, nil
+}
+
+func (c *Config) readLine(n int, line string) {
+	if comment, ok := strings.CutPrefix(line, "#"); ok {
+		c.readComment(n, comment)
+		return
+	}
+	if line == "" {
+		return
+	}
+	key, value, ok := strings.Cut(line, "=")
+	name, prefixed := strings.CutPrefix(key, Prefix)
+	if !ok || !prefixed || !isWord(name) {
+		c.problem(n, "%.60q is not a setting; write CONFIG_NAME=value, with no spaces around the =", line)
+		return
+	}
+	s := Setting{Name: name, Value: value, Line: n}
+	if s.Quoted = strings.HasPrefix(value, `"`); s.Quoted {
+		if s.Value, ok = unquote(value); !ok {
+			c.problem(n, "the string of %s has no closing quote", key)
+			return
+		}
+	} else if before, _, commented := strings.Cut(value, "#"); commented {
+		s.Value = strings.TrimSpace(before)
+	}
+	c.add(s)
+}
+
+func (c *Config) readComment(n int, comment string) {
+	words := strings.Fields(comment)
+	if len(words) != 4 {
+		return
+	}
+	if arch, ok := strings.CutPrefix(words[0], "Linux/"); ok && words[3] == "Configuration" && c.Arch == "" {
+		c.Arch, c.Release = arch, words[1]
+	}
+	name, prefixed := strings.CutPrefix(words[0], Prefix)
+	if !prefixed || !isWord(name) || words[1] != "is" || words[2] != "not" || words[3] != "set" {
+		return
+	}
+	s := Setting{Name: name, Value: "n", Line: n}
+	if "#"+comment != s.String() {
+		c.problem(n, "conf takes this for a comment; to turn the symbol off, write exactly: %s", s)
+		return
+	}
+	c.add(s)
+}
+
+func (c *Config) problem(line int, format string, args ...any) {
+	c.Problems = append(c.Problems, Problem{Pos{c.Name, line}, CodeSyntax, fmt.Sprintf(format, args...)})
+}
+
+// unquote drops whatever follows the closing quote, as conf does.
+func unquote(s string) (string, bool) {
+	var out []byte
+	for i := 1; i < len(s); i++ {
+		if s[i] == '"' {
+			return string(out), true
+		}
+		if s[i] == '\\' && i+1 < len(s) {
+			i++
+		}
+		out = append(out, s[i])
+	}
+	return "", false
+}
+
+func isWord(s string) bool {
+	for i := range len(s) {
+		if !isWordByte(s[i]) {
+			return false
+		}
+	}
+	return s != ""
+}
+
+func isWordByte(c byte) bool {
+	return 'A' <= c && c <= 'Z' || 'a' <= c && c <= 'z' || '0' <= c && c <= '9' || c == '_' || c == '-'
+}
+
+// Lookup returns the setting that counts for a symbol, named with or without
+// [Prefix]. A nil Config has none.
+func (c *Config) Lookup(name string) (Setting, bool) {
+	if c == nil {
+		return Setting{}, false
+	}
+	i, ok := c.last[Name(name)]
+	if !ok {
+		return Setting{}, false
+	}
+	return c.Settings[i], true
+}
+
+// Value is "y", "m", a number or a string's text, and "n" for a symbol that is
+// not set or not mentioned.
+func (c *Config) Value(name string) string {
+	if s, ok := c.Lookup(name); ok {
+		return s.Value
+	}
+	return "n"
+}
