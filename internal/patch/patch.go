@@ -1,0 +1,83 @@
+// Package patch reads unified diffs: git's, diff's, and those in mails and mailboxes.
+package patch
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/kxray/kxray/internal/text"
+)
+
+// ErrNotPatch is input with no diff in it.
+var ErrNotPatch = errors.New("holds no unified diff")
+
+// A File is what a patch does to one file. A series may change a file more than once.
+type File struct {
+	Old, New string // paths from the top of the tree; "" for the side on which the file does not exist
+	Copy     bool   // Old stays, and New starts as a copy of it
+	Binary   bool   // the change has no hunks to show
+	Hunks    []Hunk
+}
+
+// Paths lists the distinct paths of the two sides, the old one first.
+func (f File) Paths() []string {
+	return slices.DeleteFunc(slices.Compact([]string{f.Old, f.New}), func(p string) bool { return p == "" })
+}
+
+// Renamed reports whether the file moves.
+func (f File) Renamed() bool { return f.Old != "" && f.New != "" && f.Old != f.New && !f.Copy }
+
+// A Range is Count lines from Start, counted from 1. An empty one lies after line Start.
+type Range struct{ Start, Count int }
+
+// A Hunk is a run of changes with the context around them.
+type Hunk struct {
+	Old, New Range
+	Heading  string // what follows the second "@@": usually the enclosing function
+	Lines    []Line
+}
+
+// An Op is the first column of a hunk's line.
+type Op byte
+
+// What a hunk does with a line.
+const (
+	Context Op = ' '
+	Removed Op = '-'
+	Added   Op = '+'
+)
+
+// A Line is one line of a hunk.
+type Line struct {
+	Op   Op
+	Text string // without the first column and the line end
+
+	// Old and New number the line on each side. On the side that lacks it,
+	// the number is that of the line which it would stand before.
+	Old, New int
+}
+
+// Parse reads every diff in data, and passes over the text around them. The name is for errors.
+func Parse(name string, data []byte) ([]File, error) {
+	parts, err := bodies(strings.ReplaceAll(string(text.Decode(data)), "\r\n", "\n"))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	var files []File
+	for _, part := range parts {
+		p := parser{lines: strings.Split(strings.TrimSuffix(part.text, "\n"), "\n")}
+		if err := p.parse(); err != nil {
+			return nil, fmt.Errorf("%s:%d: %w", name, part.lineOf(p.at), err)
+		}
+		files = append(files, p.files...)
+	}
+	if len(files) == 0 {
+		if strings.Contains(string(data), "\x1b[") {
+			return nil, fmt.Errorf("%s: %w; it has colour codes, so make it again with --no-color", name, ErrNotPatch)
+		}
+		return nil, fmt.Errorf("%s: %w", name, ErrNotPatch)
+	}
+	return files, nil
+}
