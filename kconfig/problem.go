@@ -17,6 +17,9 @@ type Code string
 // The kinds of problem.
 const (
 	CodeSyntax Code = "syntax" // a line that cannot be read
+	CodeLimit  Code = "limit"  // input past one of the stated limits
+	CodeSource Code = "source" // a "source" line that loops, leaves the tree or names no file
+	CodeMacro  Code = "macro"  // a macro that cannot be expanded, or an $(error-if) that holds
 )
 
 // A Problem is something wrong in a Kconfig file or a configuration. It is also
