@@ -14,8 +14,10 @@ import (
 	"github.com/kxray/kxray/internal/git"
 	"github.com/kxray/kxray/internal/text"
 	"github.com/kxray/kxray/internal/tomldoc"
+	"github.com/kxray/kxray/kxray/gates/mentions"
 	"github.com/kxray/kxray/kxray/gates/paths"
 	"github.com/kxray/kxray/source"
+	"github.com/kxray/kxray/source/symbols"
 )
 
 // ConfigFile is the name of a project's one configuration file, which is optional.
@@ -23,11 +25,17 @@ const ConfigFile = "refcheck.toml"
 
 // Config is a project: its root, and what its refcheck.toml says.
 type Config struct {
-	Root    string // absolute
-	Kernel  Pin
-	Files   FileSelection
-	Gates   GateSelection
-	Planned []paths.Planned
+	Root     string // absolute
+	Kernel   Pin
+	Files    FileSelection
+	Gates    GateSelection
+	Planned  []paths.Planned
+	Mentions mentions.Settings
+
+	// Index, if set, saves reading the whole tree to find where a name is defined.
+	Index symbols.Finder
+
+	since *source.Tree // the tree that an upgrade starts from
 }
 
 // A Pin is the kernel that a project's documents are about.
@@ -107,7 +115,7 @@ func LoadConfig(root string) (Config, error) {
 }
 
 func (cfg *Config) read(doc *tomldoc.Doc) {
-	doc.Only([]string{"kernel", "files", "gates", "planned"})
+	doc.Only([]string{"kernel", "files", "gates", "mentions", "planned"})
 	cfg.Kernel = readPin(doc)
 
 	files := doc.Table("files")
@@ -117,6 +125,10 @@ func (cfg *Config) read(doc *tomldoc.Doc) {
 	gates := doc.Table("gates")
 	gates.Only("enable", "disable")
 	cfg.Gates = GateSelection{Enable: gates.Strings("enable"), Disable: gates.Strings("disable")}
+
+	prose := doc.Table("mentions")
+	prose.Only("symbols", "ignore")
+	cfg.Mentions = mentions.Settings{Symbols: prose.Bool("symbols"), Ignore: globs(doc, prose, "ignore")}
 
 	for _, t := range doc.Tables("planned") {
 		t.Only("path", "reason")

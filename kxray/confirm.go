@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -60,7 +59,7 @@ func Confirm(ctx context.Context, cfg Config, tree *source.Tree, opts ConfirmOpt
 
 // editRefs edits a refs file as it is now, which may not be as it was checked.
 func (cfg Config) editRefs(ctx context.Context, name string, edit func(*refcheck.File) ([]byte, error)) error {
-	_, err := atomicfile.Update(ctx, filepath.Join(cfg.Root, filepath.FromSlash(name)), func(old []byte) ([]byte, error) {
+	_, err := atomicfile.Update(ctx, cfg.path(name), func(old []byte) ([]byte, error) {
 		return edit(refcheck.Parse(name, old))
 	})
 	return err

@@ -18,6 +18,7 @@ type Report struct {
 	Citations []Citation `json:"citations"`
 	Tree      TreeInfo   `json:"tree"`
 	Gates     []string   `json:"gates"` // those that ran
+	Known     int        `json:"known"` // findings left out because [KnownFile] lists them
 
 	rules map[string][]gates.Rule // by gate
 }
@@ -31,12 +32,19 @@ type Finding struct {
 	Line     int            `json:"line"`
 	Column   int            `json:"column"` // in bytes, counted from 1
 	Message  string         `json:"message"`
+	// Reference is the text in a document that the finding is about, if it is about one.
+	Reference string `json:"reference,omitempty"`
+
+	characters int // Column, counted in Unicode code points
 }
 
 // String is the finding as compilers write them.
 func (f Finding) String() string {
 	return fmt.Sprintf("%s:%d:%d: %s [%s/%s]", f.File, f.Line, f.Column, f.Message, f.Gate, f.Code)
 }
+
+// Character is Column counted in Unicode code points, as editors and SARIF do.
+func (f Finding) Character() int { return cmp.Or(f.characters, f.Column) }
 
 // A Citation is the verdict on one entry of a refs file.
 type Citation struct {
@@ -65,7 +73,13 @@ func Describe(tree *source.Tree) TreeInfo {
 }
 
 func newCitation(c citations.Checked) Citation {
-	return Citation{ID: c.Citation.ID, Path: c.Path, Line: c.Line, Status: c.Status, Symbol: c.Citation.Symbol, File: c.File.Name, checked: c}
+	described := describeResult(c.File.Name, c.Result)
+	described.checked = c
+	return described
+}
+
+func describeResult(file string, r refcheck.Result) Citation {
+	return Citation{ID: r.Citation.ID, Path: r.Path, Line: r.Line, Status: r.Status, Symbol: r.Citation.Symbol, File: file}
 }
 
 // Failed reports whether any finding is an error or, if strict, a warning.
@@ -100,6 +114,13 @@ func (r *Report) Rule(f Finding) gates.Rule {
 		return rules[i]
 	}
 	return gates.Rule{Code: f.Code, Severity: gates.Error}
+}
+
+// dropRepeats keeps one finding of a path that is neither the project's nor the kernel's.
+func (r *Report) dropRepeats() {
+	r.Findings = slices.CompactFunc(r.Findings, func(a, b Finding) bool {
+		return a.Reference != "" && b.Reference != "" && a.File == b.File && a.Line == b.Line && a.Column == b.Column
+	})
 }
 
 func (r *Report) sort() {

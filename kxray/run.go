@@ -17,10 +17,26 @@ import (
 // Whatever is wrong with the files is a finding. An error means that a gate could not run.
 func Run(ctx context.Context, cfg Config, tree *source.Tree, extra ...gates.Gate) (*Report, error) {
 	report, _, err := run(ctx, cfg, tree, extra)
-	return report, err
+	if err != nil {
+		return nil, err
+	}
+	return report, cfg.dropKnown(report)
 }
 
-// run also returns the driver, which holds the gates' results.
+// RunText checks the kernel references in text that is in no file. The name is
+// for findings, and its ending says the format, as a file's would.
+func RunText(ctx context.Context, cfg Config, tree *source.Tree, name string, content []byte) (*Report, error) {
+	cfg.Gates, cfg.Files.Text = GateSelection{Only: []string{"mentions"}}, []string{"."}
+	picked, err := Gates(ctx, cfg, tree)
+	if err != nil {
+		return nil, err
+	}
+	d := newDriver(cfg.Root, []string{name})
+	d.overlay[d.path(name)] = content
+	return d.report(tree, picked)
+}
+
+// run keeps the known findings, and also returns the driver, which holds the gates' results.
 func run(ctx context.Context, cfg Config, tree *source.Tree, extra []gates.Gate) (*Report, *driver, error) {
 	picked, err := Gates(ctx, cfg, tree)
 	if err != nil {
@@ -57,6 +73,7 @@ func (d *driver) report(tree *source.Tree, picked []gates.Gate) (*Report, error)
 		}
 	}
 	r.sort()
+	r.dropRepeats()
 	for _, c := range resultOf[[]citations.Checked](d) {
 		r.Citations = append(r.Citations, newCitation(c))
 	}

@@ -3,6 +3,8 @@ package kxray
 import (
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -10,8 +12,10 @@ import (
 
 	"github.com/kxray/kxray/kxray/gates"
 	"github.com/kxray/kxray/kxray/gates/citations"
+	"github.com/kxray/kxray/kxray/gates/claims"
 	"github.com/kxray/kxray/kxray/gates/documents"
 	"github.com/kxray/kxray/kxray/gates/markers"
+	"github.com/kxray/kxray/kxray/gates/mentions"
 	"github.com/kxray/kxray/kxray/gates/paths"
 	"github.com/kxray/kxray/kxray/gates/refs"
 	"github.com/kxray/kxray/source"
@@ -30,15 +34,37 @@ func gate(a *analysis.Analyzer, rules []gates.Rule, byDefault bool) member {
 // suite builds every gate that kxray has. Building one reads nothing.
 func suite(ctx context.Context, cfg Config, tree *source.Tree) []member {
 	refsGate := refs.New(cfg.Root)
-	docs := documents.New(documents.Config{Root: cfg.Root, AlsoText: func(name string) bool { return covers(cfg.Files.Text, name) }})
+	// In the kernel's own tree every path is the kernel's, and all of Documentation/ is prose.
+	isKernelRoot, isKernelDocs := isKernel(cfg.Root), filepath.Base(cfg.Root) == "Documentation" && isKernel(filepath.Dir(cfg.Root))
+	docs := documents.New(documents.Config{Root: cfg.Root, AlsoText: func(name string) bool {
+		inDocumentation := isKernelDocs || isKernelRoot && strings.HasPrefix(name, "Documentation/")
+		return inDocumentation && !isScriptOrImage(name) || covers(cfg.Files.Text, name)
+	}})
+	claimsGate := claims.New(claims.Config{Root: cfg.Root, Refs: refsGate})
 	prose := []member{
 		gate(refsGate, refs.Rules(), true),
 		gate(docs, documents.Rules(), true),
-		gate(markers.New(markers.Config{Refs: refsGate, Documents: docs}), markers.Rules(), true),
-		gate(citations.New(ctx, citations.Config{Refs: refsGate, Tree: tree}), citations.Rules(), true),
-		gate(paths.New(ctx, paths.Config{Root: cfg.Root, Documents: docs, Tree: tree, Planned: cfg.Planned, ConfigFile: ConfigFile}), paths.Rules(), true),
+		gate(claimsGate, claims.Rules(), true),
+		gate(markers.New(markers.Config{Refs: refsGate, Documents: docs, Others: []*analysis.Analyzer{claimsGate}}), markers.Rules(), true),
+		gate(citations.New(ctx, citations.Config{Refs: refsGate, Tree: tree, Since: cfg.since, Index: cfg.Index}), citations.Rules(), true),
+		gate(paths.New(ctx, paths.Config{Root: cfg.Root, Documents: docs, Tree: tree, Planned: cfg.Planned, ConfigFile: ConfigFile}), paths.Rules(), !isKernelRoot && !isKernelDocs),
+		gate(mentions.New(ctx, mentions.Config{Settings: cfg.mentionSettings(), Root: cfg.Root, Documents: docs, Tree: tree, Index: cfg.Index, Since: cfg.since}), mentions.Rules(), true),
 	}
 	return slices.Concat(prose, tableGates(ctx, cfg, tree), kconfigGates(ctx, cfg, tree))
+}
+
+func isScriptOrImage(name string) bool {
+	base := path.Base(name)
+	return base == "Makefile" || strings.HasPrefix(base, ".") || slices.Contains([]string{".sh", ".py", ".pl", ".svg", ".gif", ".png", ".css"}, path.Ext(base))
+}
+
+// mentionSettings adds the planned paths, which are the project's own, to what is ignored.
+func (cfg Config) mentionSettings() mentions.Settings {
+	settings := cfg.Mentions
+	for _, p := range cfg.Planned {
+		settings.Ignore = append(slices.Clip(settings.Ignore), path.Clean(p.Path)+"/**")
+	}
+	return settings
 }
 
 // Gates returns the gates that cfg selects, each after those that it builds on.

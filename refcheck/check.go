@@ -22,21 +22,9 @@ import (
 func Check(ctx context.Context, tree *source.Tree, citations []Citation) ([]Result, error) {
 	results := make([]Result, len(citations))
 	err := eachFile(ctx, citations, func(name string, indexes []int) {
-		f, err := tree.ReadFile(name)
-		var judge func(Citation) Result
-		if err == nil {
-			judge = newKernelFile(f).check
-		} else {
-			judge = unreadable(tree, name, err)
-		}
+		file := open(tree, name)
 		for _, i := range indexes {
-			c := citations[i]
-			if c.malformed || c.Symbol == "" && c.Anchor == "" {
-				results[i] = Result{Citation: c, Path: c.Path}.unchecked("id", ErrMalformed)
-				continue
-			}
-			results[i] = judge(c)
-			results[i].Kernel = tree.Version().String()
+			results[i] = file.check(citations[i])
 		}
 	})
 	return results, err
@@ -63,20 +51,38 @@ func eachFile(ctx context.Context, citations []Citation, do func(name string, in
 	return errors.Join(group.Wait(), ctx.Err())
 }
 
-// unreadable judges the citations of a file that could not be read.
-func unreadable(tree *source.Tree, name string, err error) func(Citation) Result {
-	r := Result{Path: name}.unchecked("path", err)
+// An opened file is a cited file of a tree, or the reason why there is none.
+type opened struct {
+	*kernelFile
+	err  error
+	tree *source.Tree
+}
+
+func open(tree *source.Tree, name string) opened {
+	f, err := tree.ReadFile(name)
+	if err != nil {
+		return opened{err: err, tree: tree}
+	}
+	return opened{kernelFile: newKernelFile(f), tree: tree}
+}
+
+func (o opened) check(c Citation) Result {
+	r := Result{Citation: c, Path: path.Clean(c.Path)}
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		siblings, _ := tree.ReadDir(path.Dir(name)) // with no such directory there is nothing to suggest
-		r = Result{Path: name}.verdict(Gone, "path", "%s is not in Linux %s%s", name, tree.Version(), suggest.DidYouMean(path.Base(name), siblings))
-	case errors.Is(err, source.ErrIsDir):
-		r = Result{Path: name}.verdict(Gone, "path", "%s is a directory, not a file", name)
+	case c.malformed || c.Symbol == "" && c.Anchor == "":
+		return r.unchecked("id", ErrMalformed)
+	case o.err == nil:
+		r = o.kernelFile.check(c)
+	case errors.Is(o.err, fs.ErrNotExist):
+		siblings, _ := o.tree.ReadDir(path.Dir(r.Path)) // with no such directory there is nothing to suggest
+		r = r.verdict(Gone, "path", "%s is not in Linux %s%s", r.Path, o.tree.Version(), suggest.DidYouMean(path.Base(r.Path), siblings))
+	case errors.Is(o.err, source.ErrIsDir):
+		r = r.verdict(Gone, "path", "%s is a directory, not a file", r.Path)
+	default:
+		r = r.unchecked("path", o.err)
 	}
-	return func(c Citation) Result {
-		r.Citation = c
-		return r
-	}
+	r.Kernel = o.tree.Version().String()
+	return r
 }
 
 func (r Result) verdict(status Status, key, format string, args ...any) Result {

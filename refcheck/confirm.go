@@ -3,6 +3,7 @@ package refcheck
 import (
 	"context"
 	"fmt"
+	"path"
 	"slices"
 
 	"github.com/kxray/kxray/internal/tomldoc"
@@ -10,8 +11,8 @@ import (
 )
 
 // Confirm returns the file's bytes with the results recorded. It changes the
-// values of kernel, confirmed, line, context and body, the path of a Relocated
-// citation, and not one byte more. The File itself stays as it was parsed.
+// values of kernel, confirmed, line, context and body, the path of a citation
+// that [Upgrade] has followed to another file, and not one byte more. The File itself stays as it was parsed.
 //
 // A Changed citation is recorded only if accept holds its ID, and one that does
 // not resolve never is. Results are matched to entries by their whole content, so
@@ -32,8 +33,11 @@ func (f *File) Confirm(results []Result, accept ...string) ([]byte, error) {
 }
 
 func record(t *tomldoc.Table, r Result) {
-	if r.Status == Relocated {
+	if r.Path != path.Clean(r.Citation.Path) {
 		t.SetString("path", r.Path)
+	}
+	if r.Status == Relocated && !r.Citation.Confirmed {
+		return // having moved is not having been read
 	}
 	if r.Kernel != "" {
 		t.SetString("kernel", r.Kernel)

@@ -28,8 +28,8 @@ func ContextHash(f *source.File, line, schema int) string {
 
 func (k *kernelFile) contextHash(line, schema int) string {
 	var window []byte
-	first := max(line-contextSide, 1)
-	for n := first; n <= min(line+contextSide, k.numLines()); n++ {
+	first, last := k.window(line)
+	for n := first; n <= last; n++ {
 		if n > first {
 			window = append(window, '\n')
 		}

@@ -28,6 +28,13 @@ func (k *kernelFile) numLines() int         { return len(k.starts) - 1 }
 func (k *kernelFile) line(n int) []byte     { return k.Data[k.starts[n-1]:k.starts[n]] }
 func (k *kernelFile) lineOf(offset int) int { return sort.SearchInts(k.starts, offset+1) }
 
+func (k *kernelFile) lines(first, last int) []byte { return k.Data[k.starts[first-1]:k.starts[last]] }
+
+// window is the first and the last of the lines that a context hash covers.
+func (k *kernelFile) window(line int) (first, last int) {
+	return max(line-contextSide, 1), min(line+contextSide, k.numLines())
+}
+
 // hasDefinitions reports whether a symbol can be looked for in a file of this name.
 func hasDefinitions(name string) bool { return symbols.CanParse(name) }
 

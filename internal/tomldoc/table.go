@@ -173,3 +173,24 @@ func (d *Doc) Schema(newest int) int {
 	}
 	return 0
 }
+
+// Misspelt is Only for a format that allows tables of the author's own: it
+// objects to just those that look like slips for one that is named.
+func (d *Doc) Misspelt(tables ...string) {
+	for _, t := range d.tables {
+		d.misspelt(t.Offset, "table", t.Name, tables)
+	}
+}
+
+// Misspelt is the same for the keys of a table.
+func (t *Table) Misspelt(keys ...string) {
+	for _, k := range t.keys {
+		t.doc.misspelt(k.offset, "key", k.name, keys)
+	}
+}
+
+func (d *Doc) misspelt(offset int, what, name string, known []string) {
+	if hint := suggest.DidYouMean(name, known); hint != "" && !slices.Contains(known, name) {
+		d.Report(offset, "unknown-key", "unknown %s %q%s", what, name, hint)
+	}
+}

@@ -5,7 +5,8 @@
 // A gate does not look at Go packages. It finds the project's files in
 // Pass.OtherFiles, and gets all else from its constructor. A diagnostic means that
 // the input is wrong, and its Category is a rule's code. An error means that the
-// gate itself could not run.
+// gate itself could not run. A diagnostic with an End is about a reference in
+// prose, and a project may list it as known.
 package gates
 
 import (

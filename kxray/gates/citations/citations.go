@@ -16,6 +16,7 @@ import (
 	"github.com/kxray/kxray/kxray/gates/refs"
 	"github.com/kxray/kxray/refcheck"
 	"github.com/kxray/kxray/source"
+	"github.com/kxray/kxray/source/symbols"
 )
 
 // Rules lists what the gate reports.
@@ -35,9 +36,9 @@ func Rules() []gates.Rule {
 // Checked is the verdict on one entry. The analyzer's result is a []Checked in
 // the order of the refs files.
 type Checked struct {
-	refcheck.Result
-	File  *refs.File
-	Index int // in File.Citations
+	refcheck.Move // only its Result is set, unless Config.Since is
+	File          *refs.File
+	Index         int // in File.Citations
 	// Accept is the argument by which "kxray confirm --accept" names this entry:
 	// its ID, or FILE:ID if another refs file has the same.
 	Accept string
@@ -47,6 +48,9 @@ type Checked struct {
 type Config struct {
 	Refs *analysis.Analyzer // from refs.New
 	Tree *source.Tree
+	// Since, if set, makes the check an upgrade from that tree: code is followed to other files.
+	Since *source.Tree
+	Index symbols.Finder // of Tree; may be nil
 }
 
 // New returns the gate. If ctx ends, the analyzer fails with its error.
@@ -70,7 +74,7 @@ func run(ctx context.Context, pass *analysis.Pass, cfg Config) ([]Checked, error
 			uses[c.ID]++
 		}
 	}
-	results, err := refcheck.Check(ctx, cfg.Tree, all)
+	moves, err := cfg.judge(ctx, all)
 	if err != nil {
 		return nil, err
 	}
@@ -78,19 +82,45 @@ func run(ctx context.Context, pass *analysis.Pass, cfg Config) ([]Checked, error
 	for _, f := range files {
 		start := len(checked)
 		for i, c := range f.Citations {
-			entry := Checked{Result: results[start+i], File: f, Index: i, Accept: c.ID}
+			entry := Checked{Move: moves[start+i], File: f, Index: i, Accept: c.ID}
 			if uses[c.ID] > 1 {
 				entry.Accept = f.Name + ":" + c.ID
 			}
 			checked = append(checked, entry)
-			report(pass, entry)
+			cfg.report(pass, entry)
 		}
-		reportFile(pass, cfg.Tree, checked[start:])
+		if cfg.Since == nil {
+			reportFile(pass, cfg.Tree, checked[start:])
+		}
 	}
 	return checked, nil
 }
 
-func report(pass *analysis.Pass, c Checked) {
+func (cfg Config) judge(ctx context.Context, all []refcheck.Citation) ([]refcheck.Move, error) {
+	if cfg.Since != nil {
+		return refcheck.Upgrade(ctx, cfg.Since, cfg.Tree, all, cfg.Index)
+	}
+	results, err := refcheck.Check(ctx, cfg.Tree, all)
+	moves := make([]refcheck.Move, len(results))
+	for i, r := range results {
+		moves[i].Result = r
+	}
+	return moves, err
+}
+
+// AcceptCommand is the command that records a changed citation which the author has read again.
+func (cfg Config) AcceptCommand(c Checked) string {
+	if cfg.Since == nil {
+		return "kxray confirm --accept " + text.ShellWord(c.Accept)
+	}
+	return cfg.writeCommand() + " --accept " + text.ShellWord(c.Accept)
+}
+
+func (cfg Config) writeCommand() string {
+	return "kxray upgrade --from " + text.ShellWord(cfg.Since.Name()) + " --tree " + text.ShellWord(cfg.Tree.Name()) + " --write"
+}
+
+func (cfg Config) report(pass *analysis.Pass, c Checked) {
 	message := c.Reason
 	switch c.Status {
 	case refcheck.OK:
@@ -108,14 +138,20 @@ func report(pass *analysis.Pass, c Checked) {
 			message += "; get the whole kernel with: kxray fetch"
 		}
 	case refcheck.Changed:
-		message += "; read it, then run: kxray confirm --accept " + text.ShellWord(c.Accept)
+		message += "; read it, then run: " + cfg.AcceptCommand(c)
 	case refcheck.Unconfirmed:
 		message += "; read it, then run: kxray confirm"
 	case refcheck.Gone:
-		if !strings.HasSuffix(message, "?") {
+		switch {
+		case strings.HasSuffix(message, "?"):
+		case cfg.Since != nil:
+			message += "; correct the entry and its sentences"
+		default:
 			message += "; correct the entry, or look for the code with: kxray upgrade --from OLD"
 		}
-	case refcheck.Ambiguous, refcheck.Relocated:
+	case refcheck.Relocated:
+		message += "; record that with: " + cfg.writeCommand()
+	case refcheck.Ambiguous:
 	}
 	gates.Reportf(pass, c.File.Pos(c.Index, c.Key), string(c.Status), "%s", message)
 }

@@ -96,7 +96,7 @@ func run(ctx context.Context, pass *analysis.Pass, cfg Config) error {
 		if advice == "" {
 			advice = "; correct it, or list it under [[planned]] in " + cfg.ConfigFile
 		}
-		gates.Reportf(pass, m.doc.Pos(m.offset), "missing", "%s does not exist%s", m.written, advice)
+		pass.Report(analysis.Diagnostic{Pos: m.doc.Pos(m.offset), End: m.doc.Pos(m.offset + len(m.written)), Category: "missing", Message: m.written + " does not exist" + advice})
 	}
 	for _, p := range cfg.Planned {
 		if cfg.exists(p.Path) {

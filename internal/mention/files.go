@@ -1,0 +1,140 @@
+package mention
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/source"
+)
+
+// A fileIndex finds a tree's files and folders by the last part of their paths.
+type fileIndex struct {
+	all    []string
+	byBase map[string][]string
+	err    error
+}
+
+func newFileIndex(tree *source.Tree) *fileIndex {
+	x := &fileIndex{}
+	x.all, x.err = tree.Files()
+	x.byBase = make(map[string][]string, len(x.all))
+	add := func(name string) { x.byBase[path.Base(name)] = append(x.byBase[path.Base(name)], name) }
+	dirs := map[string]bool{"": true}
+	for _, name := range x.all {
+		add(name)
+		for dir := parent(name); !dirs[dir]; dir = parent(dir) {
+			dirs[dir] = true
+			add(dir)
+		}
+	}
+	return x
+}
+
+// fitting lists what a path that is not in the tree as written can still mean.
+func (x *fileIndex) fitting(name string) []string {
+	if isGlob(name) {
+		return x.glob(name)
+	}
+	// People leave out arch/x86/ and Documentation/. asm/x.h may be the generic one.
+	endings := []string{"/" + name}
+	if _, header, ok := strings.Cut("/"+name, "/asm/"); ok {
+		endings = append(endings, "/asm-generic/"+header)
+	}
+	var found []string
+	for _, candidate := range x.byBase[path.Base(name)] {
+		if !strings.HasPrefix(candidate, "tools/") && slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(candidate, ending) }) {
+			found = append(found, candidate)
+		}
+	}
+	if found == nil && strings.HasPrefix(name, "Documentation/") {
+		// Tools under tools/ have a Documentation folder of their own.
+		found = slices.DeleteFunc(slices.Clone(x.byBase[path.Base(name)]), func(candidate string) bool { return !strings.HasSuffix(candidate, "/"+name) })
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	return found
+}
+
+// glob returns the first file that a glob matches, or that lies in a folder which it matches.
+func (x *fileIndex) glob(glob string) []string {
+	for _, pattern := range []string{glob, "include/" + glob, "include/uapi/" + glob, "arch/*/" + glob, "arch/*/include/" + glob} {
+		fixed := pattern[:strings.IndexAny(pattern, "*?[")]
+		first, _ := slices.BinarySearch(x.all, fixed)
+		for _, name := range x.all[first:] {
+			if !strings.HasPrefix(name, fixed) {
+				break
+			}
+			parts := strings.SplitAfterN(name, "/", strings.Count(pattern, "/")+2)
+			head := strings.TrimSuffix(strings.Join(parts[:min(len(parts), strings.Count(pattern, "/")+1)], ""), "/")
+			if ok, _ := path.Match(pattern, head); ok || strings.Contains(pattern, "**") { // a bad glob matches nothing
+				return []string{name}
+			}
+		}
+	}
+	return nil
+}
+
+func parent(name string) string { return name[:max(strings.LastIndexByte(name, '/'), 0)] }
+
+// instead suggests where a missing file went, or how it is spelled.
+func (x *fileIndex) instead(name string) string {
+	base := path.Base(name)
+	stem := strings.TrimSuffix(base, path.Ext(base))
+	// Documents were converted from .txt, and bindings to .yaml.
+	moved := slices.Clone(x.byBase[base])
+	if ext := path.Ext(base); ext == ".txt" || ext == "" && strings.HasPrefix(name, "Documentation/") {
+		moved = slices.Concat(moved, x.byBase[stem+".rst"], x.byBase[stem+".yaml"], x.byBase[stem+".txt"])
+	}
+	best, bestScore, tied := "", 0, false
+	for _, candidate := range moved {
+		score := 2 * sharedFolders(name, candidate)
+		if len(moved) == 1 {
+			score++
+		}
+		if score >= bestScore && score > 0 && candidate != best {
+			best, bestScore, tied = candidate, score, score == bestScore
+		}
+	}
+	if best != "" && !tied && parent(best) == parent(name) {
+		return best
+	}
+	if near := x.misspelt(name); near != "" && (best == "" || tied || strings.EqualFold(near, name)) {
+		return near
+	}
+	if tied {
+		return ""
+	}
+	return best
+}
+
+func sharedFolders(a, b string) int {
+	folders, shared := strings.Split(parent(b), "/"), 0
+	for folder := range strings.SplitSeq(parent(a), "/") {
+		if slices.ContainsFunc(folders, func(other string) bool { return strings.EqualFold(folder, other) }) {
+			shared++
+		}
+	}
+	return shared
+}
+
+// misspelt looks for a close name in the same folder, or in that folder of include/.
+func (x *fileIndex) misspelt(name string) string {
+	for _, dir := range []string{parent(name) + "/", "include/" + parent(name) + "/"} {
+		first, _ := slices.BinarySearch(x.all, dir)
+		siblings := func(yield func(string) bool) {
+			for _, file := range x.all[first:] {
+				below, ok := strings.CutPrefix(file, dir)
+				if sibling, _, _ := strings.Cut(below, "/"); !ok || !yield(sibling) {
+					return
+				}
+			}
+		}
+		if near := suggest.Closest(path.Base(name), siblings); near != "" {
+			return parent(name) + "/" + near
+		}
+	}
+	return ""
+}

@@ -1,0 +1,90 @@
+package mention
+
+import (
+	"bytes"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/source"
+)
+
+// A configIndex knows which Kconfig file defines each symbol, for every architecture.
+type configIndex struct {
+	home  map[string]string
+	names []string // sorted
+	err   error
+}
+
+// IsKconfig reports whether a file's name is that of a Kconfig file.
+func IsKconfig(name string) bool { return strings.HasPrefix(path.Base(name), "Kconfig") }
+
+// ConfigNames lists the symbols that a Kconfig file defines, without CONFIG_.
+func ConfigNames(f *source.File) []string {
+	var names []string
+	for _, line := range f.Lines() {
+		rest, ok := bytes.CutPrefix(bytes.TrimPrefix(bytes.TrimLeft(line, " \t"), []byte("menu")), []byte("config"))
+		if trimmed := bytes.TrimLeft(rest, " \t"); ok && len(trimmed) < len(rest) {
+			names = append(names, word(trimmed, 0))
+		}
+	}
+	return names
+}
+
+// The top Makefile has a few variables, such as CONFIG_SHELL, that only look like symbols.
+var makeVariable = regexp.MustCompile(`(?m)^(?:export )?CONFIG_(\w+)\s*[:?]?=`)
+
+func newConfigIndex(tree *source.Tree) *configIndex {
+	x := &configIndex{home: map[string]string{}}
+	files, err := tree.Files()
+	x.err = err
+	for _, name := range files {
+		if !IsKconfig(name) && name != "Makefile" {
+			continue
+		}
+		f, err := tree.ReadFile(name)
+		if err != nil {
+			x.err = err
+			continue
+		}
+		symbols := ConfigNames(f)
+		if name == "Makefile" {
+			for _, m := range makeVariable.FindAllSubmatch(f.Data, -1) {
+				symbols = append(symbols, string(m[1]))
+			}
+		}
+		for _, symbol := range symbols {
+			x.home[symbol] = name
+		}
+	}
+	x.names = slices.Sorted(maps.Keys(x.home))
+	return x
+}
+
+var lowerCasePart = regexp.MustCompile(`^[a-z]|_[a-z]+$|[A-Z0-9][xn]+$`)
+
+func (j *Judge) config(name string, isPrefix bool) Verdict {
+	x := j.configs()
+	for _, reading := range []string{name, strings.TrimSuffix(name, "_MODULE")} {
+		if home := x.home[reading]; home != "" {
+			return Verdict{State: Alive, Path: home}
+		}
+	}
+	if i, _ := slices.BinarySearch(x.names, name); isPrefix && i < len(x.names) && strings.HasPrefix(x.names[i], name) {
+		return Verdict{State: Alive, Path: x.home[x.names[i]]}
+	}
+	if x.err != nil {
+		return unknown(x.err)
+	}
+	near := suggest.Closest(name, slices.Values(x.names))
+	if !strings.EqualFold(near, name) && (isPlaceholder(name) || lowerCasePart.MatchString(name) || len(name) < 2) {
+		return Verdict{State: Foreign}
+	}
+	if near != "" {
+		near = "CONFIG_" + near
+	}
+	return j.missing("config", "CONFIG_"+name, near)
+}

@@ -1,0 +1,88 @@
+package mention
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/kxray/kxray/source"
+)
+
+// resolve finds the files that a mention's path can mean.
+func (j *Judge) resolve(m Mention) ([]string, Verdict) {
+	name := path.Clean(m.Path)
+	literal := m.Kind != Path
+	readings := []string{name}
+	if !literal && strings.HasSuffix(name, ".h") {
+		readings = append(readings, "include/"+name, "include/uapi/"+name)
+	}
+	var found []string
+	for _, reading := range readings {
+		info, err := j.tree.Stat(reading)
+		switch {
+		case err == nil && info.IsDir:
+			return nil, Verdict{State: Alive, Path: reading}
+		case err == nil:
+			found = append(found, reading)
+		case errors.Is(err, source.ErrOutside):
+			return nil, Verdict{State: Foreign}
+		case errors.Is(err, fs.ErrPermission):
+			return nil, unknown(err)
+		}
+	}
+	if found == nil && !literal {
+		if m.Doubtful && !strings.HasSuffix(name, ".h") {
+			return nil, Verdict{State: Foreign}
+		}
+		found = j.files().fitting(name)
+	}
+	switch {
+	case found != nil && isGlob(name):
+		return nil, Verdict{State: Alive, Path: found[0]}
+	case found != nil:
+		return found, Verdict{State: Alive, Path: found[0]}
+	case j.files().err != nil:
+		return nil, unknown(j.files().err)
+	case !literal && (isPlaceholder(m.Path) || j.isBuilt(name)):
+		return nil, Verdict{State: Foreign}
+	}
+	return nil, j.missing("path", name, j.files().instead(name))
+}
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
+
+var placeholder = regexp.MustCompile(`\.\.\.|(?:^|[^a-zA-Z0-9])(?:(?i:foo|bar|baz|foobar|blah|x{3,}|y{3,}|z{3,}|xyz|abc|example|mydriver|mydev|myfs|myarch|mymodule|my|your|some|whatever|name|filename)|ARCH|SRCARCH|[A-Z]*NAME|SUBSYSTEM|MACHINE|XX|X|N)(?:$|[^a-zA-Z0-9])`)
+
+// isPlaceholder reports a name such as drivers/foo/bar.c, which stands for any.
+func isPlaceholder(name string) bool { return placeholder.MatchString(name) }
+
+var buildProduct = regexp.MustCompile(`(?:^|/)(?:generated|output|include/config)(?:/|$)|^usr/include/|\.mod\.c$|\.lds$|-offsets\.h$|(?:^|/)linux/(?:version|autoconf|compile|utsrelease)\.h$|(?:^|/)asm/(?:unistd|syscall(?:s|_table))\w*\.h$|^arch/\w+/boot/(?:compressed/)?(?:\w*Image|vmlinu)`)
+
+// isBuilt reports whether a build makes the file: it is a known product, has its
+// source beside it, or is named in a .gitignore of the folders above it.
+func (j *Judge) isBuilt(name string) bool {
+	if buildProduct.MatchString(name) {
+		return true
+	}
+	for _, ending := range []string{".c", ".S", "_shipped", ".in"} {
+		if _, err := j.tree.Stat(name + ending); err == nil {
+			return true
+		}
+	}
+	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		f, err := j.tree.ReadFile(dir + "/.gitignore")
+		if err != nil {
+			continue
+		}
+		below := strings.TrimPrefix(name, dir+"/")
+		for _, line := range f.Lines() {
+			glob := strings.Trim(string(line), "/ ")
+			if whole, _ := path.Match(glob, below); whole || strings.HasPrefix(below, glob+"/") { // a bad glob matches nothing
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,78 @@
+// Package scan looks for identifiers in every C file of a tree, with no index.
+package scan
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/kxray/kxray/internal/clex"
+	"github.com/kxray/kxray/source"
+)
+
+// Words calls visit, from several goroutines, for each of the files that holds
+// any of the words. A word in a comment counts. The error is the first file that
+// could not be read, since what was looked for may be in it.
+func Words(ctx context.Context, tree *source.Tree, files, words []string, visit func(f *source.File, found []string)) error {
+	set := newWordSet(words)
+	var next atomic.Int64
+	var group sync.WaitGroup
+	errs := make([]error, runtime.GOMAXPROCS(0))
+	for worker := range errs {
+		group.Go(func() {
+			for i := next.Add(1) - 1; i < int64(len(files)) && ctx.Err() == nil && len(words) > 0; i = next.Add(1) - 1 {
+				f, err := tree.ReadFile(files[i])
+				if err != nil {
+					errs[worker] = err
+					return
+				}
+				if found := set.in(f.Data); found != nil {
+					visit(f, found)
+				}
+			}
+		})
+	}
+	group.Wait()
+	return errors.Join(append(errs, ctx.Err())...)
+}
+
+// A wordSet turns most identifiers away by their length and three of their bytes, before any hashing.
+type wordSet struct {
+	words  map[string]string
+	filter [1 << 16]bool
+}
+
+func newWordSet(words []string) *wordSet {
+	s := &wordSet{words: map[string]string{}}
+	for _, word := range words {
+		if word != "" {
+			s.words[word], s.filter[fingerprint([]byte(word))] = word, true
+		}
+	}
+	return s
+}
+
+func fingerprint(word []byte) uint16 {
+	n := len(word)
+	return uint16((uint32(n) | uint32(word[0])<<8 | uint32(word[n/2])<<16 | uint32(word[n-1])<<24) * 0x9e3779b1 >> 16)
+}
+
+func (s *wordSet) in(data []byte) []string {
+	var found []string
+	for i := 0; i < len(data); i++ {
+		start := i
+		for i < len(data) && clex.IsWordByte(data[i]) {
+			i++
+		}
+		if i > start && s.filter[fingerprint(data[start:i])] {
+			if word, ok := s.words[string(data[start:i])]; ok {
+				found = append(found, word)
+			}
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found)
+}

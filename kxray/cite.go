@@ -1,0 +1,189 @@
+package kxray
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/kxray/kxray/internal/prose"
+	"github.com/kxray/kxray/internal/text"
+	"github.com/kxray/kxray/refcheck"
+	"github.com/kxray/kxray/source"
+	"github.com/kxray/kxray/source/symbols"
+)
+
+// A Target is the code to cite: a Path with a Symbol or a Line, or just a Symbol
+// that only one file defines.
+type Target struct {
+	Path   string
+	Symbol string
+	Line   int
+}
+
+var targetSyntax = regexp.MustCompile(`^(.*[^:])(?::|#L|::)(?:(\d+)(?:-L?\d+)?|([^:/\\]+))$`)
+
+// ParseTarget reads PATH:SYMBOL, PATH:LINE, a PATH alone, or a SYMBOL alone.
+func ParseTarget(s string) Target {
+	s = strings.Trim(s, " \t`")
+	m := targetSyntax.FindStringSubmatch(s)
+	switch {
+	case m != nil:
+		line, _ := strconv.Atoi(m[2]) // with a symbol there is none
+		return Target{m[1], strings.TrimSpace(m[3]), line}
+	case strings.ContainsAny(s, `/\.`):
+		return Target{Path: s}
+	}
+	return Target{Symbol: s}
+}
+
+// CiteOptions set the keys of a new citation that [Cite] would otherwise choose or leave out.
+type CiteOptions struct {
+	ID, When, Note string
+	Watch          refcheck.Watch
+}
+
+// Cite adds a confirmed citation to the refs file of a document, which is named
+// from the root and must exist. The marker to write is the returned ID in brackets.
+//
+// If the refs file cites the same code already, Cite returns that entry, with
+// Recorded false. An error wraps [refcheck.ErrNotFound] or [refcheck.ErrAmbiguous]
+// if the target is not one place.
+func Cite(ctx context.Context, cfg Config, tree *source.Tree, document string, target Target, opts CiteOptions) (Citation, error) {
+	content, err := text.ReadFile(cfg.path(document))
+	if err != nil {
+		return Citation{}, err
+	}
+	if refcheck.IsFileName(document) {
+		return Citation{}, fmt.Errorf("%s is a refs file; name the document that it belongs to", document)
+	}
+	if target, err = cfg.locate(ctx, tree, target); err != nil {
+		return Citation{}, err
+	}
+	names := refcheck.FileNamesFor(document)
+	name := names[0]
+	if _, err := os.Stat(cfg.path(name)); err != nil && exists(cfg.Root, names[1]) {
+		name = names[1]
+	}
+
+	var cited Citation
+	err = cfg.editRefs(ctx, name, func(f *refcheck.File) ([]byte, error) {
+		r, err := refcheck.Cite(tree, refcheck.Citation{
+			ID: opts.ID, Path: target.Path, Symbol: target.Symbol, Line: target.Line,
+			When: opts.When, Watch: opts.Watch, Note: opts.Note, Schema: f.Schema,
+		})
+		if err != nil {
+			return nil, err
+		}
+		if i := slices.IndexFunc(f.Citations, func(c refcheck.Citation) bool { return sameTarget(c, r.Citation) }); i >= 0 && opts.ID == "" {
+			results, err := refcheck.Check(ctx, tree, f.Citations[i:i+1])
+			if err != nil {
+				return nil, err
+			}
+			cited = describeResult(name, results[0])
+			return f.Confirm(nil)
+		}
+		if opts.ID == "" {
+			r.Citation.ID = nextID(document, text.Decode(content), f)
+		}
+		cited = describeResult(name, r)
+		cited.Status, cited.Recorded = refcheck.OK, true
+		return f.Add(r)
+	})
+	return cited, err
+}
+
+func sameTarget(a, b refcheck.Citation) bool {
+	return path.Clean(a.Path) == b.Path && a.Symbol == b.Symbol && a.Anchor == b.Anchor && a.When == b.When && a.Watch == b.Watch
+}
+
+// locate gives a bare symbol its path.
+func (cfg Config) locate(ctx context.Context, tree *source.Tree, target Target) (Target, error) {
+	switch {
+	case tree.Err() != nil:
+		return target, tree.Err()
+	case target.Symbol == "" && target.Line == 0:
+		return target, fmt.Errorf("say what to cite, as in %[1]s:SYMBOL or %[1]s:LINE", target.Path)
+	case target.Path != "":
+		return target, nil
+	case tree.State() != source.Complete:
+		return target, fmt.Errorf("a partial tree cannot say that only one file defines %[1]s; write PATH:%[1]s", target.Symbol)
+	}
+	name := symbols.ParseQuery(target.Symbol).Name
+	found, err := cfg.finder(tree)(ctx, []string{name})
+	if err != nil {
+		return target, err
+	}
+	paths := slices.DeleteFunc(slices.Clone(found[name]), func(name string) bool {
+		f, err := tree.ReadFile(name)
+		return err == nil && len(symbols.Parse(f).Lookup(target.Symbol)) == 0
+	})
+	// tools/ and scripts/ are not the kernel, though they define many of its names.
+	if inKernel := slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
+		return strings.HasPrefix(name, "tools/") || strings.HasPrefix(name, "scripts/")
+	}); len(inKernel) > 0 {
+		paths = inKernel
+	}
+	switch {
+	case len(paths) == 0:
+		return target, fmt.Errorf("%w: no file of Linux %s spells out a definition of %s", refcheck.ErrNotFound, tree.Version(), target.Symbol)
+	case len(paths) > 1:
+		return target, fmt.Errorf("%w: %s is defined in %d files; name one, as in:\n  %s", refcheck.ErrAmbiguous, target.Symbol, len(paths),
+			strings.Join(paths[:min(len(paths), 20)], ":"+target.Symbol+"\n  ")+":"+target.Symbol)
+	}
+	target.Path = paths[0]
+	return target, nil
+}
+
+func (cfg Config) finder(tree *source.Tree) symbols.Finder {
+	if cfg.Index != nil {
+		return cfg.Index
+	}
+	return symbols.Scan(tree)
+}
+
+func (cfg Config) path(name string) string { return filepath.Join(cfg.Root, filepath.FromSlash(name)) }
+
+var (
+	numberedID = regexp.MustCompile(`^(.+)-R(\d{1,9})$`)
+	notInID    = regexp.MustCompile(`^[^\pL\pN_]+|[^\pL\pN\pM_.+-]+`)
+)
+
+// nextID numbers on from the entries and from the document's markers, so that a
+// marker whose entry was deleted is not given to other code.
+func nextID(document string, content []byte, f *refcheck.File) string {
+	prefix := strings.TrimSuffix(path.Base(document), path.Ext(document))
+	isFolders := strings.EqualFold(prefix, "README") || prefix == "index"
+	if isFolders && path.Dir(document) != "." {
+		prefix = path.Base(path.Dir(document))
+	}
+	prefix = strings.Trim(notInID.ReplaceAllString(prefix, "-"), "-")
+	if prefix == "" {
+		prefix = "doc"
+	}
+	var ids []string
+	for _, c := range f.Citations {
+		ids = append(ids, c.ID)
+		// Go on as the author began, unless the file is shared by the documents of a folder.
+		if m := numberedID.FindStringSubmatch(c.ID); m != nil && (isFolders || path.Base(f.Name) != "refs.toml") {
+			prefix = m[1]
+		}
+	}
+	format, _ := prose.FormatOf(document)
+	for _, m := range prose.Parse(format, content).Markers(func(string) bool { return false }) {
+		ids = append(ids, m.ID)
+	}
+	last := 0
+	for _, id := range ids {
+		if m := numberedID.FindStringSubmatch(id); m != nil && m[1] == prefix {
+			n, _ := strconv.Atoi(m[2]) // nine digits at most
+			last = max(last, n)
+		}
+	}
+	return fmt.Sprintf("%s-R%d", prefix, last+1)
+}

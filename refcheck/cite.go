@@ -1,0 +1,180 @@
+package refcheck
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/kxray/kxray/internal/tomldoc"
+	"github.com/kxray/kxray/source"
+	"github.com/kxray/kxray/source/symbols"
+)
+
+// Errors that [Cite] wraps, beside those of package source.
+var (
+	ErrNotFound  = errors.New("not found")
+	ErrAmbiguous = errors.New("ambiguous")
+)
+
+// maxAnchor is the length in bytes past which an anchor is cut, if it stays unique.
+const maxAnchor = 72
+
+// Cite completes a citation so that it leads to one place, and returns what
+// confirming it would record. The draft needs a Path and either a Symbol or a
+// Line. Its Schema, When and Watch are respected, and its ID and Note are kept.
+//
+// A line on a signature is cited as that definition. Any other gets its own text
+// as the anchor. If that text is not unique, the anchor is the nearest line that is
+// and whose context covers the wanted one; Result.Line then differs from the draft's.
+func Cite(tree *source.Tree, draft Citation) (Result, error) {
+	f, err := tree.ReadFile(draft.Path)
+	if err != nil {
+		return Result{}, err
+	}
+	k := newKernelFile(f)
+	line := draft.Line
+	draft.Path, draft.Line = f.Path, 0
+	if draft.Symbol != "" {
+		named := draft
+		named.Schema = Schema
+		switch r := k.check(named); r.Status {
+		case Ambiguous:
+			return r, explained{ErrAmbiguous, r.Reason}
+		case Gone:
+			return r, explained{ErrNotFound, r.Reason}
+		case Unchecked:
+			return r, r.Err
+		default:
+			line = r.Line
+		}
+	}
+	if line < 1 || line > k.numLines() {
+		return Result{}, explained{ErrNotFound, fmt.Sprintf("%s has lines 1 to %d, and no line %d", f.Path, k.numLines(), line)}
+	}
+	r, ok := k.citeLine(draft, line)
+	if !ok {
+		return r, explained{ErrAmbiguous, fmt.Sprintf("no text at or near %s is unique enough for an anchor; cite another line, or the definition", k.place(line))}
+	}
+	r.Kernel = tree.Version().String()
+	return r, nil
+}
+
+// explained is a sentinel error in better words.
+type explained struct {
+	kind   error
+	reason string
+}
+
+func (e explained) Error() string { return e.reason }
+func (e explained) Unwrap() error { return e.kind }
+
+// citeLine tries citations of a line from the sturdiest to the least, and takes the first that resolves to it.
+func (k *kernelFile) citeLine(draft Citation, line int) (Result, bool) {
+	def, inDefinition := k.definitionAt(draft, line)
+	names := []Citation{draft}
+	if inDefinition {
+		names = namings(draft, def)
+	}
+	if inDefinition && k.onSignature(def, line) {
+		for _, c := range names {
+			if r := k.check(c); r.Status == Unconfirmed && r.Definition.Start == def.Start {
+				return r, true
+			}
+		}
+	}
+	for _, at := range []int{line, line - 1, line + 1, line - 2, line + 2, line - 3, line + 3} {
+		if at < 1 || at > k.numLines() {
+			continue
+		}
+		for _, anchor := range anchors(k.line(at)) {
+			for _, c := range names {
+				if c.Anchor = anchor; !inDefinition {
+					c.Symbol = ""
+				}
+				if c.Symbol == "" && utf8.RuneCountInString(anchor) < minBareAnchor {
+					continue
+				}
+				if r := k.check(c); r.Status == Unconfirmed && r.Line == at {
+					return r, true
+				}
+			}
+		}
+	}
+	return Result{}, false
+}
+
+func (k *kernelFile) definitionAt(draft Citation, line int) (symbols.Definition, bool) {
+	if draft.schema() == 1 {
+		return symbols.Definition{}, false
+	}
+	if draft.Symbol != "" {
+		return *k.locate(draft).Definition, true
+	}
+	return k.unit().At(line)
+}
+
+// namings lists the ways to name a definition, the plainest first.
+func namings(draft Citation, d symbols.Definition) []Citation {
+	whens := []string{draft.When}
+	if draft.When == "" {
+		whens = append(whens, d.When[max(len(d.When)-1, 0):].String(), d.When.String(), "1")
+	}
+	var names []Citation
+	for _, symbol := range slices.Compact([]string{d.String(), string(d.Kind) + " " + d.Name}) {
+		for _, when := range slices.Compact(whens) {
+			draft.Symbol, draft.When = symbol, when
+			names = append(names, draft)
+		}
+	}
+	return names
+}
+
+// anchors lists the anchors that a line offers, the shortest first.
+func anchors(line []byte) []string {
+	whole := string(appendSqueezed(nil, line))
+	code := whole
+	for _, comment := range []string{" /*", " //"} {
+		code, _, _ = strings.Cut(code, comment)
+	}
+	code = strings.TrimRight(code, " {\\")
+	short := code
+	if len(code) > maxAnchor {
+		short = code[:max(strings.LastIndexByte(code[:maxAnchor], ' '), 0)]
+	}
+	return slices.DeleteFunc(slices.Compact([]string{short, code, whole}), func(anchor string) bool {
+		return len(strings.Trim(anchor, "{}(); /*")) < 3 || !utf8.ValidString(anchor) || lineNumber.MatchString(anchor)
+	})
+}
+
+// Add returns the file's bytes with a confirmed entry at the end, for a Result of
+// [Cite]. To start a file, parse no bytes and add to that.
+func (f *File) Add(r Result) ([]byte, error) {
+	empty := len(f.tables) == 0 && !f.doc.Root.Has("schema") && f.Problems[0].Code == "schema"
+	if !empty && f.Schema == 0 {
+		return nil, f.Err()
+	}
+	if empty {
+		f.doc.Append(fmt.Sprintf("schema = %d\n", Schema))
+	}
+	c := r.Citation
+	entry := "[[references]]\n"
+	for _, pair := range [][2]string{{"id", c.ID}, {"path", c.Path}, {"symbol", c.Symbol}, {"anchor", c.Anchor}, {"when", c.When}, {"watch", string(c.Watch)}, {"note", c.Note}} {
+		if pair[1] != "" {
+			entry += pair[0] + " = " + tomldoc.Quote(pair[1]) + "\n"
+		}
+	}
+	f.doc.Append(entry)
+	data, err := f.doc.Bytes()
+	if err != nil {
+		return nil, err
+	}
+	added := Parse(f.Name, data)
+	last := len(added.Citations) - 1
+	if first := added.Position(last, "").Line; len(added.Problems) > 0 && added.Problems[len(added.Problems)-1].Line >= first {
+		return nil, errors.New(added.Problems[len(added.Problems)-1].Message)
+	}
+	record(added.tables[last], r)
+	return added.doc.Bytes()
+}

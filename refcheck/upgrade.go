@@ -1,0 +1,134 @@
+package refcheck
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/kxray/kxray/source"
+	"github.com/kxray/kxray/source/symbols"
+)
+
+// An Outcome says what became of cited code between two kernels, more finely than a [Status].
+type Outcome string
+
+// The outcomes.
+const (
+	OutcomeUnchanged Outcome = "unchanged"
+	OutcomeRelocated Outcome = "relocated"         // in another file, and otherwise unchanged
+	OutcomeChanged   Outcome = "changed"           // in its file or in another
+	OutcomeSignature Outcome = "signature-changed" // likewise, and its signature is among the changes
+	OutcomeRenamed   Outcome = "probably-renamed"  // a guess, which is never recorded
+	OutcomeGone      Outcome = "gone"
+	OutcomeAmbiguous Outcome = "ambiguous"
+	OutcomeUnchecked Outcome = "unchecked"
+)
+
+// A Move is what became of one citation.
+type Move struct {
+	// Result is the verdict in the new tree. Its Path is where the code is now.
+	// [File.Confirm] takes it, and for one that is Relocated or accepted records that path.
+	Result
+	Outcome Outcome
+	Old     Result // the verdict in the old tree
+	Diff    string // from the old code to the new, in unified format; "" if either is unknown
+	Renamed string // for OutcomeRenamed: the probable new name, which is at Path and Line
+}
+
+// Upgrade follows citations from one tree to another, and returns one Move for each, in order.
+//
+// Code counts as relocated only if exactly one other file holds it with the same
+// hash, and did not hold it before. The finder is that of the new tree; if it is
+// nil, and some definition has left its file, Upgrade reads the whole tree once.
+func Upgrade(ctx context.Context, from, to *source.Tree, citations []Citation, finder symbols.Finder) ([]Move, error) {
+	moves := make([]Move, len(citations))
+	err := eachFile(ctx, citations, func(name string, indexes []int) {
+		before, after := open(from, name), open(to, name)
+		for _, i := range indexes {
+			moves[i] = inPlace(before, after, citations[i])
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	if finder == nil {
+		finder = symbols.Scan(to)
+	}
+	return moves, upgrader{newShelf(from), newShelf(to)}.follow(ctx, moves, finder)
+}
+
+type upgrader struct{ from, to *shelf }
+
+// inPlace compares a citation's code in the two versions of its own file.
+func inPlace(before, after opened, c Citation) Move {
+	m := Move{Old: before.check(c)}
+	m.Result = after.recheck(m.Old, c.Path)
+	switch m.Status {
+	case OK, Unconfirmed:
+		m.Outcome = OutcomeUnchanged
+	case Changed:
+		m.compare(before.kernelFile, after.kernelFile)
+	case Ambiguous:
+		m.Outcome = OutcomeAmbiguous
+		if same := slices.DeleteFunc(slices.Clone(m.Candidates), func(twin Candidate) bool {
+			return twin.Definition == nil || after.bodyHash(*twin.Definition) != c.Body
+		}); len(same) == 1 {
+			m.Reason += fmt.Sprintf(" (the one at line %d is unchanged)", same[0].Line)
+		}
+	case Unchecked:
+		m.Outcome = OutcomeUnchecked
+	default:
+		m.Outcome = OutcomeGone
+		// The anchor is lost, but the definition that held it may still be here.
+		if was, ok := before.holder(m.Old); ok && after.err == nil {
+			if is, ok := counterpart(before.kernelFile, was, after.kernelFile); ok {
+				m.Line, m.Definition = is.Line, &is
+				m.compare(before.kernelFile, after.kernelFile)
+			}
+		}
+	}
+	return m
+}
+
+// recheck judges in this file, under this name, a citation that has been judged in the old tree.
+func (o opened) recheck(old Result, name string) Result {
+	c := old.Citation
+	c.Path = name
+	// A citation that was never confirmed is held to what the old tree had.
+	unstamped := old.Status == Unconfirmed && c.Context == "" && c.Body == ""
+	if unstamped {
+		c.Context, c.Body = old.Context, old.Body
+	}
+	r := o.check(c)
+	r.Citation = old.Citation
+	return r
+}
+
+// A shelf keeps the files of a tree, parsed, for several goroutines to share.
+type shelf struct {
+	tree  *source.Tree
+	mu    sync.Mutex
+	files map[string]func() opened
+}
+
+func newShelf(tree *source.Tree) *shelf { return &shelf{tree: tree, files: map[string]func() opened{}} }
+
+func (s *shelf) open(name string) opened {
+	name = path.Clean(name)
+	s.mu.Lock()
+	load := s.files[name]
+	if load == nil {
+		load = sync.OnceValue(func() opened {
+			o := open(s.tree, name)
+			if o.err == nil {
+				o.unit()
+			}
+			return o
+		})
+		s.files[name] = load
+	}
+	s.mu.Unlock()
+	return load()
+}
