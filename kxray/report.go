@@ -8,6 +8,7 @@ import (
 
 	"github.com/kxray/kxray/kxray/gates"
 	"github.com/kxray/kxray/kxray/gates/citations"
+	"github.com/kxray/kxray/kxray/gates/markers"
 	"github.com/kxray/kxray/refcheck"
 	"github.com/kxray/kxray/source"
 )
@@ -19,6 +20,10 @@ type Report struct {
 	Tree      TreeInfo   `json:"tree"`
 	Gates     []string   `json:"gates"` // those that ran
 	Known     int        `json:"known"` // findings left out because [KnownFile] lists them
+
+	// Only an upgrade sets these: the old kernel, and the new pin if it has moved it.
+	From   *TreeInfo `json:"from,omitempty"`
+	Pinned *Pin      `json:"pinned,omitempty"`
 
 	rules map[string][]gates.Rule // by gate
 }
@@ -56,6 +61,16 @@ type Citation struct {
 	File   string          `json:"file"` // its refs file
 	// Recorded reports that this run wrote to the entry.
 	Recorded bool `json:"recorded,omitempty"`
+
+	// Only an upgrade sets these. For a rename, Path and Line are those of the guess.
+	Outcome   refcheck.Outcome `json:"outcome,omitempty"`
+	OldPath   string           `json:"old_path,omitempty"`
+	OldLine   int              `json:"old_line,omitempty"`
+	Renamed   string           `json:"renamed,omitempty"` // the probable new name
+	Reason    string           `json:"reason,omitempty"`
+	Diff      string           `json:"diff,omitempty"`
+	Sentences []markers.Use    `json:"sentences,omitempty"`
+	Command   string           `json:"command,omitempty"` // that accepts the change
 
 	checked citations.Checked
 }
@@ -107,13 +122,26 @@ func (r *Report) Blind() error {
 	return fmt.Errorf("no citation could be checked: %w", cause)
 }
 
+// CitationOf returns the citation that a finding of the citations gate is about.
+func (r *Report) CitationOf(f Finding) (Citation, bool) {
+	// Citations are in the order of their places, and the finding is at one of their keys.
+	i, found := slices.BinarySearchFunc(r.Citations, f, func(c Citation, f Finding) int {
+		at := c.checked.File.Position(c.checked.Index, c.checked.Key)
+		return cmp.Or(cmp.Compare(c.File, f.File), cmp.Compare(at.Line, f.Line), cmp.Compare(at.Column, f.Column))
+	})
+	if !found || f.Gate != "citations" {
+		return Citation{}, false
+	}
+	return r.Citations[i], true
+}
+
 // Rule returns the rule that a finding of this report breaks.
 func (r *Report) Rule(f Finding) gates.Rule {
 	rules := r.rules[f.Gate]
 	if i := slices.IndexFunc(rules, func(rule gates.Rule) bool { return rule.Code == f.Code }); i >= 0 {
 		return rules[i]
 	}
-	return gates.Rule{Code: f.Code, Severity: gates.Error}
+	return gates.Rule{Code: f.Code, Severity: gates.Error, Title: f.Code}
 }
 
 // dropRepeats keeps one finding of a path that is neither the project's nor the kernel's.

@@ -13,6 +13,7 @@ import (
 	"github.com/kxray/kxray/kxray/gates"
 	"github.com/kxray/kxray/kxray/gates/citations"
 	"github.com/kxray/kxray/kxray/gates/claims"
+	"github.com/kxray/kxray/kxray/gates/corpus"
 	"github.com/kxray/kxray/kxray/gates/documents"
 	"github.com/kxray/kxray/kxray/gates/markers"
 	"github.com/kxray/kxray/kxray/gates/mentions"
@@ -49,6 +50,7 @@ func suite(ctx context.Context, cfg Config, tree *source.Tree) []member {
 		gate(citations.New(ctx, citations.Config{Refs: refsGate, Tree: tree, Since: cfg.since, Index: cfg.Index}), citations.Rules(), true),
 		gate(paths.New(ctx, paths.Config{Root: cfg.Root, Documents: docs, Tree: tree, Planned: cfg.Planned, ConfigFile: ConfigFile}), paths.Rules(), !isKernelRoot && !isKernelDocs),
 		gate(mentions.New(ctx, mentions.Config{Settings: cfg.mentionSettings(), Root: cfg.Root, Documents: docs, Tree: tree, Index: cfg.Index, Since: cfg.since}), mentions.Rules(), true),
+		gate(corpus.New(corpus.Config{Root: cfg.Root, Pinned: cfg.Kernel.Version}), corpus.Rules(), true),
 	}
 	return slices.Concat(prose, tableGates(ctx, cfg, tree), kconfigGates(ctx, cfg, tree))
 }

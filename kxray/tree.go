@@ -7,12 +7,13 @@ import (
 
 	"github.com/kxray/kxray/internal/atomicfile"
 	"github.com/kxray/kxray/internal/fetch"
+	"github.com/kxray/kxray/internal/manifest"
 	"github.com/kxray/kxray/internal/tomldoc"
 	"github.com/kxray/kxray/source"
 )
 
 // CorpusDir is where a project keeps its partial tree, from the root.
-const CorpusDir = "corpora/source/pinned"
+const CorpusDir = manifest.CorpusDir
 
 // OpenTree opens the project's kernel. That is the first there is of: the pinned
 // tree in cacheDir, the corpus, and the root itself if it is a kernel. Otherwise

@@ -46,3 +46,15 @@ type Candidate struct {
 	Line       int
 	Definition *symbols.Definition // nil if the line lies in none
 }
+
+// Watched is the first and the last of the lines that decide whether the citation
+// has changed. Both are 0 if it leads nowhere.
+func (r Result) Watched() (first, last int) {
+	switch {
+	case r.Line == 0:
+		return 0, 0
+	case r.Body != "":
+		return r.Definition.StartLine, r.Definition.EndLine
+	}
+	return max(r.Line-contextSide, 1), r.Line + contextSide
+}

@@ -37,7 +37,7 @@ as it is until you have read the code again and name it with --accept.`,
 		},
 	}
 	o.rootFlag(cmd)
-	o.queryFlags(cmd)
+	o.queryFlags(cmd, reportFormats...)
 	o.strictFlag(cmd)
 	cmd.Flags().StringSliceVar(&confirm.Accept, "accept", nil, "record the changed citation with this `ID` too; may be repeated")
 	cmd.Flags().BoolVar(&confirm.Migrate, "migrate", false, "rewrite refs files of schema 1 as schema 2")

@@ -29,7 +29,7 @@ Exit status: 0 clean; 1 findings; 2 could not run.`,
 		},
 	}
 	o.rootFlag(cmd)
-	o.queryFlags(cmd)
+	o.queryFlags(cmd, reportFormats...)
 	o.strictFlag(cmd)
 	cmd.Flags().BoolVar(&confirm, "confirm", false, "first record the citations that resolve and have not changed")
 	cmd.Flags().BoolVar(&listPlanned, "list-planned", false, "list the paths that prose may name before they exist, and stop")

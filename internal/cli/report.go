@@ -15,9 +15,15 @@ import (
 // printReport writes a report in the format that was asked for, and returns errFindings if it fails.
 func (a *app) printReport(cfg kxray.Config, o *options, r *kxray.Report) error {
 	var err error
-	switch o.format.value {
-	case "json":
+	switch format := o.format.value; {
+	case format == "json":
 		err = printJSON(a, r)
+	case format == "sarif":
+		err = printJSON(a, sarif(cfg, r))
+	case format == "github":
+		a.printAnnotations(cfg, r)
+	case r.From != nil:
+		a.printUpgrade(cfg, r)
 	default:
 		a.printFindings(cfg, r.Findings)
 		a.printf("%s\n", summary(r))
@@ -49,7 +55,7 @@ func (a *app) printFindings(cfg kxray.Config, findings []kxray.Finding) {
 // For a project somewhere else it stays short, and counts from the root.
 func shownPath(cfg kxray.Config, name string) string {
 	root := fromHere(cfg.Root)
-	if filepath.IsAbs(root) || filepath.IsAbs(name) {
+	if cfg.Root == "" || filepath.IsAbs(root) || filepath.IsAbs(name) {
 		return name
 	}
 	here, _ := filepath.Abs(".") // fromHere has just found it
@@ -73,6 +79,9 @@ func summary(r *kxray.Report) string {
 	}
 	if found == nil {
 		found = []string{"no findings"}
+	}
+	if r.Known > 0 {
+		found = append(found, fmt.Sprintf("%d known", r.Known))
 	}
 	line := strings.Join(found, ", ")
 	if len(r.Citations) > 0 {

@@ -23,8 +23,8 @@ Exit status: 0 clean; 1 findings, or a lookup with no answer; 2 could not run.`,
 		title    string
 		commands []*cobra.Command
 	}{
-		{"Set up:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.fetchCommand(), a.treeCommand()}},
-		{"Documents:", []*cobra.Command{a.checkCommand(), a.confirmCommand()}},
+		{"Set up:", []*cobra.Command{a.demoCommand(), a.initCommand(), a.fetchCommand(), a.treeCommand(), a.vendorCommand()}},
+		{"Documents:", []*cobra.Command{a.checkCommand(), a.confirmCommand(), a.citeCommand(), a.citedCommand(), a.upgradeCommand()}},
 		{"The kernel's source:", slices.Concat(a.tableCommands(), a.kconfigCommands(), a.indexCommands(), a.askCommands())},
 		{"A built or running kernel:", a.imageCommands()},
 	} {

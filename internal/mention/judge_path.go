@@ -45,8 +45,11 @@ func (j *Judge) resolve(m Mention) ([]string, Verdict) {
 		return found, Verdict{State: Alive, Path: found[0]}
 	case j.files().err != nil:
 		return nil, unknown(j.files().err)
-	case !literal && (isPlaceholder(m.Path) || j.isBuilt(name)):
+	case !literal && isPlaceholder(m.Path):
 		return nil, Verdict{State: Foreign}
+	}
+	if evidence, built := j.isBuilt(name); built && !literal {
+		return nil, Verdict{State: Foreign, Path: evidence}
 	}
 	return nil, j.missing("path", name, j.files().instead(name))
 }
@@ -62,13 +65,13 @@ var buildProduct = regexp.MustCompile(`(?:^|/)(?:generated|output|include/config
 
 // isBuilt reports whether a build makes the file: it is a known product, has its
 // source beside it, or is named in a .gitignore of the folders above it.
-func (j *Judge) isBuilt(name string) bool {
+func (j *Judge) isBuilt(name string) (evidence string, built bool) {
 	if buildProduct.MatchString(name) {
-		return true
+		return "", true
 	}
 	for _, ending := range []string{".c", ".S", "_shipped", ".in"} {
 		if _, err := j.tree.Stat(name + ending); err == nil {
-			return true
+			return name + ending, true
 		}
 	}
 	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
@@ -80,9 +83,9 @@ func (j *Judge) isBuilt(name string) bool {
 		for _, line := range f.Lines() {
 			glob := strings.Trim(string(line), "/ ")
 			if whole, _ := path.Match(glob, below); whole || strings.HasPrefix(below, glob+"/") { // a bad glob matches nothing
-				return true
+				return f.Path, true
 			}
 		}
 	}
-	return false
+	return "", false
 }

@@ -57,13 +57,13 @@ func (j *Judge) inFile(ctx context.Context, m Mention, name string) Verdict {
 	case f.Partial:
 		return unknown(fmt.Errorf("%s: not in this excerpt", m.Text))
 	case m.Symbol == "":
-		return Verdict{State: Dead, Code: "line", Reason: fmt.Sprintf("%s has only %d lines in Linux %s", name, f.NumLines(), j.tree.Version())}
+		return Verdict{State: Dead, Code: "line", Path: name, Reason: fmt.Sprintf("%s has only %d lines in Linux %s", name, f.NumLines(), j.tree.Version())}
 	}
 	homes := j.homes(ctx, q.Name, name)
 	if slices.Contains(homes, name) {
 		return v // the index knows that a macro defines it here
 	}
-	v = Verdict{State: Dead, Code: "symbol", Reason: fmt.Sprintf("%s does not define %s in Linux %s", name, m.Symbol, j.tree.Version())}
+	v = Verdict{State: Dead, Code: "symbol", Path: name, Reason: fmt.Sprintf("%s does not define %s in Linux %s", name, m.Symbol, j.tree.Version())}
 	if len(homes) > 0 && len(homes) <= maxHomes {
 		v.Instead = homes[0] + ":" + m.Symbol
 		return v

@@ -67,8 +67,8 @@ type Verdict struct {
 	Reason  string // for Dead and Unknown
 	Instead string // for Dead: what was probably meant, or ""
 
-	// For Alive: a file or folder of the tree that bears the mention out, if one
-	// is known, and the line of the definition in it, or 0.
+	// A file or folder of the tree that bears the verdict out, if there is one,
+	// and for Alive the line that is meant in it, or 0.
 	Path string
 	Line int
 }

@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kxray/kxray/kxray"
+	"github.com/kxray/kxray/refcheck"
+	"github.com/kxray/kxray/source"
+)
+
+func (a *app) citeCommand() *cobra.Command {
+	var o options
+	var cite kxray.CiteOptions
+	cmd := &cobra.Command{
+		Use:   "cite DOC PATH:SYMBOL|PATH:LINE|SYMBOL...",
+		Short: "Add a confirmed citation to a document, and print its marker",
+		Long: `Cite adds an entry to the document's refs file, confirms it, and prints the marker
+to write after your sentence. Cite a definition for a sentence about what it does,
+and a line for a sentence about one statement.`,
+		Example: "  kxray cite notes.md fs/read_write.c:vfs_write\n  kxray cite notes.md fs/read_write.c:681\n  kxray cite notes.md generic_perform_write",
+		Args:    cobra.MinimumNArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			targets, err := a.arguments(args[1:])
+			if err != nil {
+				return err
+			}
+			if cite.ID != "" && len(targets) > 1 {
+				return errors.New("--id names one citation, and there are several")
+			}
+			return a.cite(cmd.Context(), &o, args[0], targets, cite)
+		},
+	}
+	o.rootFlag(cmd)
+	o.queryFlags(cmd)
+	cmd.Flags().StringVar(&cite.ID, "id", "", "the entry's id (default: the next free NAME-R7)")
+	cmd.Flags().StringVar(&cite.When, "when", "", "an #if `CONDITION`, to choose between definitions of one name")
+	cmd.Flags().StringVar(&cite.Note, "note", "", "a remark to keep with the entry")
+	cmd.Flags().StringVar((*string)(&cite.Watch), "watch", "", `what must not change: "lines" or "definition"`)
+	return cmd
+}
+
+func (a *app) cite(ctx context.Context, o *options, typed string, targets []string, opts kxray.CiteOptions) error {
+	cfg, tree, err := a.project(ctx, o)
+	if err != nil {
+		return err
+	}
+	defer tree.Close()
+	defer a.lendIndex(&cfg, tree)()
+	document, err := projectPath(cfg, typed)
+	if err != nil {
+		return err
+	}
+	cited := []kxray.Citation{}
+	var misses []error
+	for _, written := range targets {
+		target := kernelTarget(tree, written)
+		c, err := kxray.Cite(ctx, cfg, tree, document, target, opts)
+		if errors.Is(err, refcheck.ErrNotFound) || errors.Is(err, refcheck.ErrAmbiguous) || errors.Is(err, fs.ErrNotExist) || errors.Is(err, source.ErrNotInCorpus) {
+			misses = append(misses, err)
+			continue
+		} else if err != nil {
+			return err
+		}
+		if cited = append(cited, c); !o.json() {
+			a.printf("[%s]\n", c.ID)
+		}
+		a.noteCited(cfg, target, c)
+	}
+	if o.json() {
+		err = printJSON(a, cited)
+	}
+	if err == nil && misses != nil {
+		return noAnswer{errors.Join(misses...)}
+	}
+	return err
+}
+
+func (a *app) noteCited(cfg kxray.Config, target kxray.Target, c kxray.Citation) {
+	place := fmt.Sprintf("%s:%d", c.Path, c.Line)
+	if c.Symbol != "" {
+		place += " (" + c.Symbol + ")"
+	}
+	switch {
+	case !c.Recorded:
+		a.notef("%s cites %s already, and is %s", c.ID, place, c.Status)
+	case target.Line > 0 && target.Line != c.Line:
+		a.notef("added %s to %s: %s, the nearest place to line %d that can be named", c.ID, shownPath(cfg, c.File), place, target.Line)
+	default:
+		a.notef("added %s to %s: %s", c.ID, shownPath(cfg, c.File), place)
+	}
+}
+
+// kernelTarget reads PATH:SYMBOL and its kin, with the path as users type it.
+func kernelTarget(tree *source.Tree, typed string) kxray.Target {
+	target := kxray.ParseTarget(typed)
+	if _, err := tree.Stat(target.Symbol); target.Path == "" && err == nil {
+		target = kxray.Target{Path: target.Symbol} // "mm" or "MAINTAINERS"
+	}
+	if target.Path != "" {
+		target.Path = treePath(tree, target.Path)
+	}
+	return target
+}
+
+// projectPath spells from the root a file that was named from here or from the root.
+func projectPath(cfg kxray.Config, typed string) (string, error) {
+	for _, reading := range []string{typed, filepath.Join(cfg.Root, typed)} {
+		if _, err := os.Stat(reading); err != nil {
+			continue
+		}
+		if name, inside := within(cfg.Root, reading); inside {
+			return name, nil
+		}
+		return "", fmt.Errorf("%s is outside the project at %s; name its project with --root", typed, cfg.Root)
+	}
+	return "", fmt.Errorf("there is no document %s; create it first", typed)
+}
