@@ -1,9 +1,22 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
 
 // tableCommands are the commands on MAINTAINERS, syscall tables and the baseline.
-func (a *app) tableCommands() []*cobra.Command { return nil }
+func (a *app) tableCommands() []*cobra.Command {
+	return []*cobra.Command{a.whoCommand(), a.getMaintainerCommand()}
+}
 
 // standInArguments turns a process's arguments into those of the root command.
-func standInArguments(argv []string) []string { return argv[1:] }
+// Under the name of the kernel's script, kxray is "kxray get-maintainer".
+func standInArguments(argv []string) []string {
+	if name, _, _ := strings.Cut(filepath.Base(argv[0]), "."); name == "get_maintainer" {
+		return append([]string{"get-maintainer"}, argv[1:]...)
+	}
+	return argv[1:]
+}

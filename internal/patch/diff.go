@@ -28,6 +28,10 @@ func (p *parser) atFileNames() bool {
 func (p *parser) parse() error {
 	for p.at < len(p.lines) {
 		var f File
+		message := p.lines[:p.at]
+		if len(p.files) > 0 {
+			message = p.files[0].Message
+		}
 		switch {
 		case p.ahead(0, "diff --git "):
 			f = p.gitHeader()
@@ -47,7 +51,7 @@ func (p *parser) parse() error {
 			}
 			f.Hunks = append(f.Hunks, h)
 		}
-		if len(f.Paths()) > 0 {
+		if f.Message = message; len(f.Paths()) > 0 {
 			p.files = append(p.files, f)
 		}
 	}

@@ -62,9 +62,8 @@ func bodies(input string) ([]body, error) {
 		if err != nil {
 			return nil, fmt.Errorf("the mail at line %d: %w", m.line, err)
 		}
-		for _, text := range texts {
-			all = append(all, body{text: text, line: m.line, decoded: true})
-		}
+		subject := "Subject: " + message.Header.Get("Subject") + "\n\n"
+		all = append(all, body{text: subject + strings.Join(texts, "\n"), line: m.line, decoded: true})
 	}
 	return all, nil
 }

@@ -2,9 +2,10 @@ package patch
 
 import (
 	"path"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/kxray/kxray/internal/layout"
 )
 
 // unquote undoes git's C-style quoting of a name with unusual bytes.
@@ -75,15 +76,10 @@ func dropPrefixes(before, after string) (string, string) {
 	return dropPrefix(before), dropPrefix(after)
 }
 
-var topFolders = []string{
-	"Documentation", "LICENSES", "arch", "block", "certs", "crypto", "drivers", "fs", "include", "init", "io_uring",
-	"ipc", "kernel", "lib", "mm", "net", "rust", "samples", "scripts", "security", "sound", "tools", "usr", "virt",
-}
-
 // dropPrefix is "patch -p1", unless the name plainly starts at the top of a kernel.
 func dropPrefix(name string) string {
 	first, rest, ok := strings.Cut(name, "/")
-	if !ok || rest == "" || slices.Contains(topFolders, first) {
+	if !ok || rest == "" || layout.IsTopDir(first) {
 		return name
 	}
 	return path.Clean(rest)

@@ -19,6 +19,7 @@ type File struct {
 	Copy     bool   // Old stays, and New starts as a copy of it
 	Binary   bool   // the change has no hunks to show
 	Hunks    []Hunk
+	Message  []string // the lines before the first diff of its mail: subject, description and diffstat
 }
 
 // Paths lists the distinct paths of the two sides, the old one first.

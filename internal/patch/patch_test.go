@@ -38,9 +38,20 @@ func TestEveryWayOfSendingAPatchGivesTheSameHunks(t *testing.T) {
 			"Content-Transfer-Encoding: base64\n\n" + encoded + "\n--B--\n",
 	} {
 		got, err := patch.Parse(name, []byte(input))
-		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+		if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(patch.File{}, "Message")); err != nil || diff != "" {
 			t.Errorf("%s: %v (-want +got):\n%s", name, err, diff)
 		}
+	}
+}
+
+func TestEachFileKnowsTheMessageOfItsOwnMail(t *testing.T) {
+	files, err := patch.Parse("p", []byte(envelope+"\nFirst.\n"+edit+edit+envelope+"\nSecond.\n"+edit))
+	var got []string
+	for _, f := range files {
+		got = append(got, f.Message[len(f.Message)-1])
+	}
+	if diff := cmp.Diff([]string{"First.", "First.", "Second."}, got); err != nil || diff != "" {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
 	}
 }
 
@@ -61,7 +72,7 @@ func TestPathsOnBothSides(t *testing.T) {
 		"--- old/fs/a.c\t1970-01-01 00:00:00 +0000\n+++ new/fs/a.c\t2024-01-02 00:00\n" + oneHunk: {New: "fs/a.c"},
 	} {
 		got, err := patch.Parse("p", []byte(input))
-		if diff := cmp.Diff([]patch.File{want}, got, cmpopts.IgnoreFields(patch.File{}, "Hunks")); err != nil || diff != "" {
+		if diff := cmp.Diff([]patch.File{want}, got, cmpopts.IgnoreFields(patch.File{}, "Hunks", "Message")); err != nil || diff != "" {
 			t.Errorf("%q: %v (-want +got):\n%s", input, err, diff)
 		}
 	}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/kxray/kxray/internal/getmaintainer"
+)
+
+func (a *app) getMaintainerCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:                "get-maintainer",
+		Short:              "Stand in for scripts/get_maintainer.pl, with its flags and output",
+		DisableFlagParsing: true, // the flags are Perl's kind
+		RunE: func(cmd *cobra.Command, args []string) error {
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			env := getmaintainer.Env{
+				Dir: dir, Home: a.getenv("HOME"), Terminal: isTerminal(os.Stdout),
+				Warn: func(message string) { a.notef("%s: %s", a.name, message) },
+			}
+			if !term.IsTerminal(int(os.Stdin.Fd())) {
+				env.Stdin = a.stdin
+			}
+			out, err := getmaintainer.Run(cmd.Context(), env, args)
+			a.printf("%s", out)
+			return err
+		},
+	}
+	cmd.SetHelpFunc(func(*cobra.Command, []string) { a.printf("%s", getmaintainer.Usage) })
+	return cmd
+}
