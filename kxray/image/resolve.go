@@ -1,0 +1,180 @@
+package image
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Frame is a line of a function.
+type Frame struct {
+	Function string `json:"function"`
+	Path     string `json:"path"` // from the top of the tree, where the file is part of it
+	Line     int    `json:"line"` // 0 for code that the compiler ascribes to no line
+	Column   int    `json:"column,omitempty"`
+	Inlined  bool   `json:"inlined,omitempty"` // into the next frame
+}
+
+// A Site is one instruction, and the calls that lead to it.
+type Site struct {
+	Address uint64 // as linked, and as asked for: a return address is not moved back
+	Symbol  Symbol
+	Frames  []Frame // innermost first
+}
+
+// A Resolution is what a [Location] turned out to be.
+type Resolution struct {
+	Site
+
+	// Err says why there are no Frames. It wraps [ErrNotFound], [ErrAmbiguous] or
+	// [ErrMismatch], or is the reason why the location's module cannot be read.
+	Err error
+
+	Candidates []Site // if Err is ErrAmbiguous
+}
+
+// Resolve finds the source lines of locations, and returns one Resolution for each.
+// It is much faster to ask for many at once. An error means that the file itself cannot be read.
+func (f *File) Resolve(locations ...Location) ([]Resolution, error) {
+	if _, err := f.debugInfo(); err != nil {
+		return nil, err
+	}
+	resolutions := make([]Resolution, len(locations))
+	byFile := map[*File][]int{}
+	for i, l := range locations {
+		in, err := f.fileOf(l)
+		if err == nil {
+			resolutions[i].Candidates, err = in.sites(l)
+			byFile[in] = append(byFile[in], i)
+		}
+		resolutions[i].Err = err
+	}
+	for in, indexes := range byFile {
+		err := in.addFrames(locations, resolutions, indexes)
+		if err != nil && in == f {
+			return nil, err
+		}
+		for _, i := range indexes {
+			resolutions[i].settle(locations[i], in, err)
+		}
+	}
+	return resolutions, nil
+}
+
+func (f *File) fileOf(l Location) (*File, error) {
+	if l.Module == "" {
+		return f, nil
+	}
+	module, err := f.Module(l.Module)
+	if err == nil && l.BuildID != "" && module.BuildID() != "" && !strings.HasPrefix(l.BuildID, module.BuildID()) {
+		return nil, fmt.Errorf("%w: %s has build ID %s", ErrMismatch, module.name, module.BuildID())
+	}
+	return module, err
+}
+
+// back is how far before a location its instruction is.
+func (l Location) back() uint64 {
+	if l.Return && (l.Symbol == "" || l.Offset > 0) {
+		return 1
+	}
+	return 0
+}
+
+// sites lists the instructions that a location can mean.
+func (f *File) sites(l Location) ([]Site, error) {
+	if l.Symbol == "" {
+		if !f.isCode(l.Address - l.back()) {
+			return nil, fmt.Errorf("%w: it is outside the code of %s; an address of a running kernel needs its KASLR slide", ErrNotFound, f.name)
+		}
+		symbol, _ := f.SymbolAt(l.Address - l.back())
+		return []Site{{Address: l.Address, Symbol: symbol}}, nil
+	}
+	found, err := f.Lookup(l.Symbol)
+	if err == nil && len(found) == 0 && l.Size == 0 {
+		found, err = f.copiesOf(l.Symbol)
+	}
+	if err != nil {
+		return nil, err
+	}
+	table, _ := f.symbols()
+	var sites []Site
+	err = fmt.Errorf("%w: %s has no symbol %s", ErrNotFound, f.name, l.Symbol)
+	for _, s := range found {
+		span, known := table.span(s)
+		address := s.Address + l.Offset
+		switch {
+		case !s.Code:
+			err = fmt.Errorf("%w: %s is data, not code", ErrNotFound, s.Name)
+		case l.Size != 0 && l.Size != s.Size && (known && l.Size != span || l.Size < s.Size):
+			err = fmt.Errorf("%w: %s has size %#x in %s", ErrMismatch, s.Name, cmp.Or(span, s.Size), f.name)
+		case known && l.Offset-l.back() >= max(span, s.Size), !f.isCode(address - l.back()):
+			err = fmt.Errorf("%w: %s is only %#x bytes long", ErrNotFound, s.Name, max(span, s.Size))
+		default:
+			sites = append(sites, Site{Address: address, Symbol: s})
+		}
+	}
+	if sites != nil {
+		return sites, nil
+	}
+	return nil, err
+}
+
+// copiesOf finds a function that was compiled only under a name such as "walk.isra.0".
+func (f *File) copiesOf(name string) ([]Symbol, error) {
+	all, err := f.Symbols()
+	var found []Symbol
+	for _, s := range all {
+		if rest, ok := strings.CutPrefix(s.Name, name); ok && strings.HasPrefix(rest, ".") && !strings.Contains(rest, ".cold") {
+			found = append(found, s)
+		}
+	}
+	return found, err
+}
+
+// addFrames gives frames to the candidates of those resolutions that are f's.
+func (f *File) addFrames(locations []Location, resolutions []Resolution, indexes []int) error {
+	paths, err := f.paths()
+	if err != nil {
+		return err
+	}
+	var addresses []uint64
+	for _, i := range indexes {
+		for _, site := range resolutions[i].Candidates {
+			addresses = append(addresses, site.Address-locations[i].back())
+		}
+	}
+	chains, err := f.dwarf.Chains(addresses)
+	if err != nil {
+		return f.damaged(err)
+	}
+	for _, i := range indexes {
+		for j := range resolutions[i].Candidates {
+			site := &resolutions[i].Candidates[j]
+			chain := chains[site.Address-locations[i].back()]
+			for depth, p := range chain {
+				site.Frames = append(site.Frames, Frame{
+					Function: cmp.Or(p.Name, site.Symbol.Name), Path: paths.path(p.File), Line: p.Line, Column: p.Column,
+					Inlined: depth < len(chain)-1,
+				})
+			}
+		}
+	}
+	return nil
+}
+
+// settle chooses among the candidates. Copies of one inline function are no ambiguity: their lines are the same.
+func (r *Resolution) settle(l Location, in *File, failure error) {
+	sites := r.Candidates
+	r.Candidates = nil
+	switch {
+	case r.Err != nil || failure != nil:
+		r.Err = cmp.Or(failure, r.Err)
+	case slices.ContainsFunc(sites, func(s Site) bool { return !slices.Equal(s.Frames, sites[0].Frames) }):
+		r.Candidates, r.Err = sites, fmt.Errorf("%w: %d functions are called %s", ErrAmbiguous, len(sites), l.Symbol)
+	default:
+		if r.Site = sites[0]; r.Frames == nil {
+			r.Err = fmt.Errorf("%w: %s has no line for it; it may be padding between functions", ErrNotFound, in.name)
+		}
+	}
+}

@@ -1,0 +1,176 @@
+package image
+
+import (
+	"cmp"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"slices"
+	"sort"
+	"strings"
+)
+
+// A Symbol is a name in a file's symbol table.
+type Symbol struct {
+	Name    string // as linked, such as "ksys_write" or "walk.isra.0"
+	Address uint64 // as linked; for x86-64's per-CPU variables before Linux 6.15, an offset
+	Size    uint64 // 0 for a mere label
+	Section string
+	Code    bool
+	Global  bool
+
+	section int
+}
+
+// SourceName is the name that a symbol has in the source: without what compilers
+// append (".isra.0", ".cold", ".llvm.123") and the prefix of a function's padding.
+func SourceName(symbol string) string {
+	symbol = strings.TrimPrefix(strings.TrimPrefix(symbol, "__pfx_"), "__cfi_")
+	if name, _, _ := strings.Cut(symbol, "."); name != "" {
+		return name
+	}
+	return symbol
+}
+
+type symbolTable struct {
+	list   []Symbol
+	values []uint64 // of all entries by number, for relocating a module
+
+	lookups   int
+	byName    map[string][]int32
+	byAddress []placed
+}
+
+type placed struct {
+	address uint64
+	index   int32
+}
+
+// readSymbols decodes the table in place: debug/elf would copy it, and each name again.
+func (f *File) readSymbols() (*symbolTable, error) {
+	section := f.elf.SectionByType(elf.SHT_SYMTAB)
+	if section == nil || uint64(section.Link) >= uint64(len(f.elf.Sections)) {
+		return nil, fmt.Errorf("%s %w: it has no symbols; %s", f.name, ErrStripped, f.advice())
+	}
+	entries, err := f.contents(section)
+	stringBytes, stringsErr := f.contents(f.elf.Sections[section.Link])
+	if err := errors.Join(err, stringsErr); err != nil {
+		return nil, err
+	}
+	names, order, entrySize := string(stringBytes), f.elf.ByteOrder, elf.Sym64Size
+	if f.elf.Class == elf.ELFCLASS32 {
+		entrySize = elf.Sym32Size
+	}
+	table := &symbolTable{list: make([]Symbol, 0, len(entries)/entrySize)}
+	for ; len(entries) >= entrySize; entries = entries[entrySize:] {
+		var s Symbol
+		var info byte
+		if entrySize == elf.Sym64Size {
+			info, s.section, s.Address, s.Size = entries[4], int(order.Uint16(entries[6:])), order.Uint64(entries[8:]), order.Uint64(entries[16:])
+		} else {
+			info, s.section, s.Address, s.Size = entries[12], int(order.Uint16(entries[14:])), uint64(order.Uint32(entries[4:])), uint64(order.Uint32(entries[8:]))
+		}
+		defined := s.section != 0 && s.section < min(len(f.elf.Sections), int(elf.SHN_LORESERVE))
+		if f.isModule() {
+			if defined {
+				s.Address += f.addresses[s.section]
+			}
+			table.values = append(table.values, s.Address)
+		}
+		s.Name, _, _ = strings.Cut(names[min(uint64(order.Uint32(entries)), uint64(len(names))):], "\x00")
+		// As in kallsyms, local labels and the mapping symbols of Arm and RISC-V do not count.
+		if !defined || s.Name == "" || elf.ST_TYPE(info) > elf.STT_FUNC || s.Name[0] == '$' || strings.HasPrefix(s.Name, ".L") {
+			continue
+		}
+		if in := f.elf.Sections[s.section]; in.Flags&elf.SHF_ALLOC != 0 {
+			s.Section, s.Code, s.Global = in.Name, in.Flags&elf.SHF_EXECINSTR != 0, elf.ST_BIND(info) != elf.STB_LOCAL
+			table.list = append(table.list, s)
+		}
+	}
+	return table, nil
+}
+
+// Symbols lists the symbols that have an address. The caller must not change the list.
+func (f *File) Symbols() ([]Symbol, error) {
+	table, err := f.symbols()
+	if err != nil {
+		return nil, err
+	}
+	return table.list, nil
+}
+
+// Lookup returns the symbols of exactly this name. Static functions may share one.
+func (f *File) Lookup(name string) ([]Symbol, error) {
+	table, err := f.symbols()
+	if err != nil {
+		return nil, err
+	}
+	var found []Symbol
+	// Making the map costs as much as this many searches, which is more than a trace needs.
+	const searches = 64
+	if table.lookups++; table.lookups <= searches {
+		for i := range table.list {
+			if table.list[i].Name == name {
+				found = append(found, table.list[i])
+			}
+		}
+		return found, nil
+	}
+	if table.byName == nil {
+		table.byName = make(map[string][]int32, len(table.list))
+		for i, s := range table.list {
+			table.byName[s.Name] = append(table.byName[s.Name], int32(i))
+		}
+	}
+	for _, i := range table.byName[name] {
+		found = append(found, table.list[i])
+	}
+	return found, nil
+}
+
+// above returns the symbols in the order of their addresses, and how many are at or below one.
+func (t *symbolTable) above(address uint64) ([]placed, int) {
+	if t.byAddress == nil {
+		t.byAddress = make([]placed, len(t.list))
+		for i, s := range t.list {
+			t.byAddress[i] = placed{s.Address, int32(i)}
+		}
+		slices.SortFunc(t.byAddress, func(a, b placed) int {
+			if a.address == b.address {
+				return cmp.Compare(a.index, b.index)
+			}
+			return cmp.Compare(a.address, b.address)
+		})
+	}
+	return t.byAddress, sort.Search(len(t.byAddress), func(i int) bool { return t.byAddress[i].address > address })
+}
+
+// SymbolAt returns the last symbol at or below an address in its section, as the
+// kernel would name it. Of several there it prefers one with a size, then a global one.
+func (f *File) SymbolAt(address uint64) (Symbol, bool) {
+	table, err := f.symbols()
+	if err != nil {
+		return Symbol{}, false
+	}
+	var best Symbol
+	order, n := table.above(address)
+	for i := n - 1; i >= 0 && order[i].address == order[n-1].address; i-- {
+		s := table.list[order[i].index]
+		if address-f.addresses[s.section] < f.elf.Sections[s.section].Size && (best.Name == "" || best.Size == 0 && s.Size > 0) {
+			best = s
+		}
+	}
+	return best, best.Name != ""
+}
+
+// span is the size that a trace shows for a symbol: the distance to the next one.
+// It is not known for the last of a section, since the kernel may put anything after that.
+func (t *symbolTable) span(s Symbol) (uint64, bool) {
+	order, n := t.above(s.Address)
+	for i := n; i < len(order) && order[i].address == order[n].address; i++ {
+		if t.list[order[i].index].section == s.section {
+			return order[n].address - s.Address, true
+		}
+	}
+	return 0, false
+}

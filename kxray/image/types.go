@@ -1,0 +1,143 @@
+package image
+
+import (
+	"debug/elf"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/kxray/kxray/kxray/image/ctype"
+)
+
+// A Format is a way in which a build records its types.
+type Format string
+
+// The formats. BTF is small and quick to search; DWARF has every type.
+const (
+	AnyFormat Format = "any" // BTF, and DWARF for what is not there
+	BTF       Format = "btf"
+	DWARF     Format = "dwarf"
+)
+
+// Types finds the types of a build by name.
+type Types struct {
+	name     string
+	sources  []func(name string) ([]*ctype.Type, error)
+	variable func(name string) *ctype.Type // nil without BTF
+}
+
+// Types returns the file's types as a format records them.
+func (f *File) Types(format Format) (*Types, error) {
+	types := &Types{name: f.name}
+	hasDWARF := f.debugSection("info") != nil
+	// A module's BTF lacks what the kernel's has, and cannot be read without that.
+	useBTF := f.elf.Section(".BTF") != nil && f.elf.Section(".BTF").Type != elf.SHT_NOBITS && (!f.isModule() || !hasDWARF)
+	if format == BTF || format == AnyFormat && useBTF {
+		spec, err := f.btf()
+		if err != nil {
+			return nil, err
+		}
+		types.sources, types.variable = append(types.sources, spec.named), spec.variable
+	}
+	if format == DWARF || format == AnyFormat && (hasDWARF || !useBTF) {
+		types.sources = append(types.sources, f.dwarfTypes)
+	}
+	if types.sources == nil {
+		return nil, fmt.Errorf("%q is not a format of types", format)
+	}
+	return types, nil
+}
+
+func (f *File) dwarfTypes(name string) ([]*ctype.Type, error) {
+	data, err := f.debugInfo()
+	if err != nil {
+		return nil, err
+	}
+	types, err := data.Types(name)
+	if err != nil {
+		return nil, f.damaged(err)
+	}
+	return types, nil
+}
+
+// All returns the different types of a name, such as "file", "struct file" or
+// "atomic_t". Two source files may each define their own. Without a keyword, a
+// struct or a union is preferred to a typedef of the same name.
+func (t *Types) All(name string) ([]*ctype.Type, error) {
+	words := strings.Fields(name)
+	kinds := []ctype.Kind{ctype.Struct, ctype.Union, ctype.Typedef, ctype.Enum, ctype.Integer, ctype.Bool, ctype.Float}
+	if len(words) == 2 && slices.Contains(kinds[:4], ctype.Kind(words[0])) {
+		kinds, words = []ctype.Kind{ctype.Kind(words[0])}, words[1:]
+	}
+	for _, source := range t.sources {
+		for _, spelling := range spellings(strings.Join(words, " ")) {
+			found, err := source(spelling)
+			if err != nil {
+				return nil, err
+			}
+			for _, kind := range kinds {
+				if found := slices.DeleteFunc(slices.Clone(found), func(t *ctype.Type) bool { return t.Kind != kind }); len(found) > 0 {
+					return distinct(found), nil
+				}
+			}
+		}
+	}
+	return nil, fmt.Errorf("%w: %s has no type %s", ErrNotFound, t.name, name)
+}
+
+// spellings adds GCC's name for an integer type, such as "long unsigned int" for "unsigned long".
+func spellings(name string) []string {
+	size, unsigned := strings.CutPrefix(name, "unsigned ")
+	switch {
+	case name == "":
+		return nil
+	case name == "unsigned":
+		return []string{"unsigned int"}
+	case size != "short" && size != "long" && size != "long long":
+		return []string{name}
+	case unsigned:
+		return []string{size + " unsigned int", name}
+	}
+	return []string{size + " int", name}
+}
+
+// distinct drops the types that look like an earlier one.
+func distinct(types []*ctype.Type) []*ctype.Type {
+	if len(types) == 1 {
+		return types
+	}
+	var kept []*ctype.Type
+	var seen []ctype.Layout
+	for _, t := range types {
+		l, _ := t.Layout() // which for other types than structs is their name and size
+		if l.Name = t.Underlying().String(); !slices.ContainsFunc(seen, func(other ctype.Layout) bool { return reflect.DeepEqual(l, other) }) {
+			kept, seen = append(kept, t), append(seen, l)
+		}
+	}
+	return kept
+}
+
+// Lookup returns the one type of a name. Where [Types.All] has more, the error is [ErrAmbiguous].
+func (t *Types) Lookup(name string) (*ctype.Type, error) {
+	types, err := t.All(name)
+	if err != nil {
+		return nil, err
+	} else if len(types) == 1 {
+		return types[0], nil
+	}
+	sizes := make([]string, len(types))
+	for i, t := range types {
+		sizes[i] = fmt.Sprint(t.Size)
+	}
+	return nil, fmt.Errorf("%w: %s has %d types called %s, of %s bytes", ErrAmbiguous, t.name, len(types), name, strings.Join(sizes, " and "))
+}
+
+// Variable returns the type of a variable that BTF records. Most kernels' BTF has the per-CPU ones alone.
+func (t *Types) Variable(name string) (*ctype.Type, bool) {
+	if t.variable == nil {
+		return nil, false
+	}
+	found := t.variable(name)
+	return found, found != nil
+}
