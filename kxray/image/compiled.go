@@ -1,12 +1,10 @@
 package image
 
 import (
-	"cmp"
 	"errors"
 	"slices"
-	"strings"
 
-	"github.com/kxray/kxray/source/symbols"
+	"github.com/kxray/kxray/internal/symname"
 )
 
 // Compiled is the reverse of [File.Definition]: it returns the symbols that the
@@ -21,11 +19,8 @@ func (f *File) Compiled(name, path string, line int) ([]Symbol, error) {
 	if f.bySourceName == nil {
 		f.bySourceName = make(map[string][]int32, len(all))
 		for i, s := range all {
-			if base := SourceName(s.Name); strings.HasPrefix(s.Name, base) {
-				f.bySourceName[base] = append(f.bySourceName[base], int32(i))
-				if call := syscallOf(base); call != base {
-					f.bySourceName[call] = append(f.bySourceName[call], int32(i))
-				}
+			for name := range symname.Sources(s.Name) {
+				f.bySourceName[name] = append(f.bySourceName[name], int32(i))
 			}
 		}
 	}
@@ -39,16 +34,8 @@ func (f *File) Compiled(name, path string, line int) ([]Symbol, error) {
 			found = append(found, all[i])
 		}
 	}
-	slices.SortStableFunc(found, func(a, b Symbol) int { return cmp.Compare(rank(a.Name, name), rank(b.Name, name)) })
+	slices.SortStableFunc(found, func(a, b Symbol) int { return symname.Compare(a.Name, b.Name, name) })
 	return found, nil
-}
-
-// syscallOf is the name of the system call that a symbol wraps, or else the symbol.
-func syscallOf(symbol string) string {
-	if strings.HasPrefix(symbol, "__") && strings.Contains(symbol, "_sys_") {
-		return symbols.ParseQuery(symbol).Name
-	}
-	return symbol
 }
 
 // sameDefinition tells a definition from its twin in another arm of an #if.
@@ -63,18 +50,4 @@ func (f *File) sameDefinition(d Definition, line int) bool {
 	}
 	macro, start := invocationAt(file, line)
 	return macro != "" && start == d.Line
-}
-
-func rank(symbol, name string) int {
-	switch {
-	case symbol == name:
-		return 0
-	case strings.Contains(symbol, ".cold"):
-		return 4
-	case strings.Contains(symbol, ".part."), strings.HasPrefix(symbol, "__do_"), strings.HasPrefix(symbol, "__se_"):
-		return 3
-	case strings.HasPrefix(symbol, "__ia32_"), strings.HasPrefix(symbol, "__s390_"):
-		return 2
-	}
-	return 1
 }

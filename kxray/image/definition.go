@@ -3,9 +3,9 @@ package image
 import (
 	"bytes"
 	"fmt"
-	"strings"
 
 	"github.com/kxray/kxray/internal/debuginfo"
+	"github.com/kxray/kxray/internal/symname"
 	"github.com/kxray/kxray/kxray/image/ctype"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
@@ -51,7 +51,7 @@ func (f *File) declaration(s Symbol) (debuginfo.Place, error) {
 		return debuginfo.Place{}, err
 	}
 	address := s.Address
-	if strings.HasPrefix(s.Name, "__pfx_") || strings.HasPrefix(s.Name, "__cfi_") {
+	if symname.IsPadding(s.Name) {
 		table, _ := f.symbols()
 		padding, _ := table.span(s)
 		address += padding
@@ -61,7 +61,7 @@ func (f *File) declaration(s Symbol) (debuginfo.Place, error) {
 		var chains map[uint64][]debuginfo.Place
 		if chains, err = data.Chains([]uint64{address}); len(chains[address]) > 0 {
 			place = chains[address][len(chains[address])-1]
-			place.Name = SourceName(s.Name)
+			place.Name = symname.Base(s.Name)
 		}
 	}
 	if err != nil {
@@ -81,7 +81,7 @@ func (f *File) variable(s Symbol) (*debuginfo.Variable, error) {
 	if err != nil {
 		return nil, err
 	}
-	v, err := data.Variable(SourceName(s.Name), s.Address)
+	v, err := data.Variable(symname.Base(s.Name), s.Address)
 	if err != nil {
 		return nil, f.damaged(err)
 	} else if v == nil {

@@ -22,16 +22,6 @@ type Symbol struct {
 	section int
 }
 
-// SourceName is the name that a symbol has in the source: without what compilers
-// append (".isra.0", ".cold", ".llvm.123") and the prefix of a function's padding.
-func SourceName(symbol string) string {
-	symbol = strings.TrimPrefix(strings.TrimPrefix(symbol, "__pfx_"), "__cfi_")
-	if name, _, _ := strings.Cut(symbol, "."); name != "" {
-		return name
-	}
-	return symbol
-}
-
 type symbolTable struct {
 	list   []Symbol
 	values []uint64 // of all entries by number, for relocating a module

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kxray/kxray/internal/symname"
 	"github.com/kxray/kxray/internal/text"
 	"github.com/kxray/kxray/source"
 )
@@ -147,6 +148,20 @@ func (k *Kallsyms) Lookup(name string) []Symbol {
 	for _, i := range k.byName()[name] {
 		found = append(found, k.Symbols[i])
 	}
+	return found
+}
+
+// Compiled returns the symbols that a name in the source may have become, the likeliest
+// first: "walk.isra.0" for "walk", "__x64_sys_write" for "sys_write". Only a vmlinux
+// can tell which of several definitions each came from.
+func (k *Kallsyms) Compiled(name string) []Symbol {
+	var found []Symbol
+	for _, s := range k.Symbols {
+		if strings.Contains(s.Name, name) && slices.Contains(slices.Collect(symname.Sources(s.Name)), name) {
+			found = append(found, s)
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Symbol) int { return symname.Compare(a.Name, b.Name, name) })
 	return found
 }
 

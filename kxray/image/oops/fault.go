@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/kxray/kxray/internal/symname"
 	"github.com/kxray/kxray/kxray/image"
 )
 
@@ -20,7 +21,7 @@ func (l *Log) Fault() (image.Frame, error) {
 	// A dmesg may hold harmless traces before the one that matters.
 	start := slices.IndexFunc(l.Lines, func(line Line) bool { return p.headline.MatchString(line.Text) })
 	for e := range (&Log{Lines: l.Lines[max(start, 0):]}).entries {
-		if e.Unreliable || p.reporter.MatchString(image.SourceName(e.Location.Symbol)) || p.reporter.MatchString(image.SourceName(e.Resolution.Symbol.Name)) {
+		if e.Unreliable || p.reporter.MatchString(symname.Base(e.Location.Symbol)) || p.reporter.MatchString(symname.Base(e.Resolution.Symbol.Name)) {
 			continue
 		}
 		frames := e.Resolution.Frames

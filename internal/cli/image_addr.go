@@ -1,0 +1,256 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kxray/kxray/kxray/image"
+	"github.com/kxray/kxray/kxray/live"
+)
+
+type addrOptions struct {
+	imageOptions
+	slideOptions
+	isReturn, definition bool
+}
+
+func (a *app) addrCommand() *cobra.Command {
+	var o addrOptions
+	cmd := &cobra.Command{
+		Use:   "addr --vmlinux FILE ADDRESS|FUNC+OFFSET...",
+		Short: "Give the source lines of addresses, with every inlined call",
+		Example: `  kxray addr --vmlinux vmlinux 0xffffffff81234567
+  kxray addr --vmlinux vmlinux --return 'ext4_sync_file+0x1a/0x90 [ext4]'
+  kxray addr --vmlinux vmlinux --definition __x64_sys_write jiffies_64`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return a.addr(cmd.Context(), &o, args) },
+	}
+	o.imageFlags(cmd)
+	o.slideFlags(cmd)
+	cmd.Flags().BoolVar(&o.isReturn, "return", false, "they are return addresses, as in a call trace: give the line of the call")
+	cmd.Flags().BoolVar(&o.definition, "definition", false, "give the definitions of their symbols, which may be variables")
+	return cmd
+}
+
+// slideOptions say that bare addresses are those of a running kernel.
+type slideOptions struct{ slide, kallsyms string }
+
+func (o *slideOptions) slideFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&o.slide, "slide", "", `bare addresses are of a kernel with this KASLR slide, in hexadecimal as after "Kernel Offset:"`)
+	cmd.Flags().StringVar(&o.kallsyms, "kallsyms", "", "bare addresses are of the kernel that this kallsyms is from")
+	cmd.MarkFlagsMutuallyExclusive("slide", "kallsyms")
+}
+
+// kaslrSlide is 0 if neither flag is set. The kallsyms is nil unless that flag is.
+func (a *app) kaslrSlide(o slideOptions, vmlinux *image.File) (uint64, *live.Kallsyms, error) {
+	if o.kallsyms != "" {
+		k, err := a.readKallsyms(o.kallsyms)
+		if err != nil {
+			return 0, nil, err
+		}
+		slide, err := k.Slide(vmlinux)
+		return slide, k, err
+	}
+	slide, err := strconv.ParseUint(strings.TrimPrefix(strings.ToLower(o.slide), "0x"), 16, 64)
+	if err != nil && o.slide != "" {
+		return 0, nil, fmt.Errorf("--slide: %q is not a hexadecimal number", o.slide)
+	}
+	return slide, nil, nil
+}
+
+// A siteAnswer is an instruction in JSON.
+type siteAnswer struct {
+	Address string        `json:"address"` // as linked; "" if a name was not found
+	Symbol  string        `json:"symbol,omitempty"`
+	Frames  []image.Frame `json:"frames"`
+}
+
+// An addrAnswer is a resolved location in JSON.
+type addrAnswer struct {
+	Query string `json:"query"`
+	siteAnswer
+	Module     string       `json:"module,omitempty"`
+	Error      string       `json:"error,omitempty"`
+	Candidates []siteAnswer `json:"candidates,omitempty"`
+}
+
+func newSiteAnswer(s image.Site) siteAnswer {
+	answer := siteAnswer{Frames: append([]image.Frame{}, s.Frames...)}
+	if s.Symbol.Name != "" || s.Frames != nil {
+		answer.Address = hexAddress(s.Address).String()
+	}
+	if s.Symbol.Name != "" {
+		answer.Symbol = image.Location{Symbol: s.Symbol.Name, Offset: s.Address - s.Symbol.Address}.String()
+	}
+	return answer
+}
+
+func newAddrAnswer(query string, l image.Location, r image.Resolution) addrAnswer {
+	answer := addrAnswer{Query: query, siteAnswer: newSiteAnswer(r.Site), Module: l.Module}
+	if l.Symbol == "" {
+		answer.Address = hexAddress(l.Address).String()
+	}
+	if r.Err != nil {
+		answer.Error = r.Err.Error()
+	}
+	for _, c := range r.Candidates {
+		answer.Candidates = append(answer.Candidates, newSiteAnswer(c))
+	}
+	return answer
+}
+
+// addrQueries puts "func+0x1a/0x90" and "[module]" together again, where a shell has parted them.
+func (a *app) addrQueries(args []string) (queries []string, locations []image.Location, err error) {
+	if args, err = a.arguments(args); err != nil {
+		return nil, nil, err
+	}
+	for _, arg := range args {
+		isModule := strings.HasPrefix(arg, "[") && !strings.HasPrefix(arg, "[<") || !strings.Contains(arg, "[") && strings.HasSuffix(arg, "]")
+		if n := len(queries); isModule && n > 0 {
+			queries[n-1] += " " + arg
+		} else {
+			queries = append(queries, arg)
+		}
+	}
+	locations = make([]image.Location, len(queries))
+	for i, query := range queries {
+		if locations[i], err = image.ParseLocation(query); err != nil {
+			return nil, nil, err
+		}
+	}
+	return queries, locations, nil
+}
+
+func (a *app) addr(ctx context.Context, o *addrOptions, args []string) error {
+	queries, locations, err := a.addrQueries(args)
+	if err != nil {
+		return err
+	}
+	built, err := a.builtKernel(ctx, &o.imageOptions)
+	if err != nil {
+		return err
+	}
+	defer built.close()
+	slide, kallsyms, err := a.kaslrSlide(o.slideOptions, built.File)
+	if err != nil {
+		return err
+	}
+	for i, l := range locations {
+		l.Return = o.isReturn
+		locations[i] = live.Unslide(l, slide, kallsyms)
+	}
+	a.noteRelease(built)
+	if o.definition {
+		return a.addrDefinitions(o, built.File, queries, locations)
+	}
+	resolutions, err := built.Resolve(locations...)
+	if err != nil {
+		return err
+	}
+	answers, missed := make([]addrAnswer, len(queries)), false
+	for i, r := range resolutions {
+		answers[i], missed = newAddrAnswer(queries[i], locations[i], r), missed || r.Err != nil
+		if !o.json() {
+			a.printAddr(answers[i])
+		}
+	}
+	if o.json() {
+		err = printJSON(a, answers)
+	}
+	if err == nil && missed {
+		return errFindings
+	}
+	return err
+}
+
+func (a *app) printAddr(answer addrAnswer) {
+	sites := answer.Candidates
+	if answer.Error != "" {
+		a.notef("%s: %s", answer.Query, answer.Error)
+	} else {
+		sites = []siteAnswer{answer.siteAnswer}
+	}
+	for _, site := range sites {
+		a.paintf(bold, "%s %s", site.Address, site.Symbol)
+		if answer.Module != "" {
+			a.printf(" [%s]", answer.Module)
+		}
+		a.printf("\n")
+		for _, f := range site.Frames {
+			a.printf("  %s %s\n", f.Function, framePlace(f))
+		}
+	}
+}
+
+func framePlace(f image.Frame) string {
+	place := fmt.Sprintf("%s:%d", f.Path, f.Line)
+	if f.Path == "" {
+		place = "(no line)"
+	}
+	if f.Inlined {
+		place += " (inlined)"
+	}
+	return place
+}
+
+// A definitionAnswer is a symbol's definition in JSON.
+type definitionAnswer struct {
+	Symbol  string     `json:"symbol"`
+	Address hexAddress `json:"address"`
+	image.Definition
+}
+
+func (a *app) addrDefinitions(o *addrOptions, vmlinux *image.File, queries []string, locations []image.Location) error {
+	answers, result := []definitionAnswer{}, error(nil)
+	for i, l := range locations {
+		found, err := definitionsAt(vmlinux, l)
+		if errors.Is(err, image.ErrNotFound) {
+			a.notef("%s: %v", queries[i], err)
+			result = errFindings
+		} else if err != nil {
+			return err
+		}
+		answers = append(answers, found...)
+	}
+	if o.json() {
+		return errors.Join(printJSON(a, answers), result)
+	}
+	for _, d := range answers {
+		a.printf("%s %s: %s %s:%d", d.Address, d.Symbol, d.Name, d.Path, d.Line)
+		if d.Via != "" {
+			a.printf(" (%s)", d.Via)
+		}
+		a.printf("\n")
+	}
+	return result
+}
+
+func definitionsAt(file *image.File, l image.Location) (answers []definitionAnswer, err error) {
+	if l.Module != "" {
+		if file, err = file.Module(l.Module); err != nil {
+			return nil, err
+		}
+	}
+	symbols, err := file.Lookup(l.Symbol)
+	if l.Symbol == "" {
+		if s, ok := file.SymbolAt(l.Address); ok {
+			symbols = append(symbols, s)
+		}
+	}
+	if err == nil && symbols == nil {
+		err = fmt.Errorf("%w: %s has no such symbol", image.ErrNotFound, file.Name())
+	}
+	for _, s := range symbols {
+		d, err := file.Definition(s)
+		if err != nil {
+			return answers, err
+		}
+		answers = append(answers, definitionAnswer{s.Name, hexAddress(s.Address), d})
+	}
+	return answers, err
+}
