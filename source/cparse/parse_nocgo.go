@@ -1,0 +1,5 @@
+//go:build !cgo
+
+package cparse
+
+func parse(*Declaration, *skeleton) error { return ErrUnavailable }

@@ -1,0 +1,273 @@
+package graph
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/binary"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/kxray/kxray/internal/cpp"
+	"github.com/kxray/kxray/internal/kbuild"
+	"github.com/kxray/kxray/internal/segment"
+	"github.com/kxray/kxray/internal/wire"
+	"github.com/kxray/kxray/source"
+)
+
+// A builder makes the next state of an index.
+type builder struct {
+	tree     *source.Tree
+	dir      string
+	old      *store  // nil if there is none
+	entries  []entry // sorted; a source file with no slot is to be read
+	progress func(step string, done, total int64)
+
+	macros *cpp.Table
+	built  []kbuild.Rule // for each entry
+}
+
+// quietBelow is the number of files that take too little time to show progress for.
+const quietBelow = 500
+
+// each calls do on all cores for the entries that are picked.
+func (b *builder) each(ctx context.Context, step string, pick func(entry) bool, do func(worker, i int) error) error {
+	var picked []int
+	for i, e := range b.entries {
+		if pick(e) {
+			picked = append(picked, i)
+		}
+	}
+	var done atomic.Int64
+	return inParallel(ctx, len(picked), func(worker, i int) error {
+		if n := done.Add(1); n%64 == 1 && len(picked) >= quietBelow {
+			b.progress(step, n, int64(len(picked)))
+		}
+		return do(worker, picked[i])
+	})
+}
+
+// readMacros brings the macros of the headers up to date, and takes their slot
+// from the files that use one which changed.
+func (b *builder) readMacros(ctx context.Context, diff difference) (users int, err error) {
+	var stored string
+	if b.old != nil {
+		if stored, err = b.old.head.Named(macrosBlock); err != nil {
+			return 0, err
+		}
+	}
+	before := cpp.Load(stored)
+	read := make([]cpp.Header, len(b.entries))
+	err = b.each(ctx, "reading macros", func(e entry) bool { return e.slot < 0 && isHeader(e.path) }, func(_, i int) error {
+		f, err := b.tree.ReadFile(b.entries[i].path)
+		if err == nil {
+			read[i] = cpp.Collect(f)
+		}
+		return err
+	})
+	if err != nil {
+		return 0, err
+	}
+	for _, name := range diff.deleted {
+		read = append(read, cpp.Header{Path: name})
+	}
+	b.macros = before.With(slices.DeleteFunc(read, func(h cpp.Header) bool { return !isHeader(h.Path) }))
+	if b.old == nil {
+		return 0, nil
+	}
+	stale := map[int]bool{}
+	redefined, respelled := cpp.Changed(before, b.macros)
+	for i, name := range slices.Concat(redefined, respelled) {
+		key := name
+		if i < len(redefined) {
+			key = expandedMark + name
+		}
+		slots, err := b.old.find(key, usedKey)
+		if err != nil {
+			return 0, err
+		}
+		for _, slot := range slots {
+			stale[slot] = true
+		}
+	}
+	for i := range b.entries {
+		if e := &b.entries[i]; stale[e.slot] {
+			e.slot = -1
+			users++
+		}
+	}
+	return users, nil
+}
+
+// readKbuild finds out when each file is built.
+func (b *builder) readKbuild(ctx context.Context, diff difference, old []entry) error {
+	b.built = make([]kbuild.Rule, len(b.entries))
+	if b.old != nil && len(diff.added)+len(diff.deleted) == 0 && !slices.ContainsFunc(diff.changed, kbuild.IsMakefile) {
+		for i, e := range old {
+			if e.slot >= 0 {
+				b.built[i].When, b.built[i].Listed = b.old.built(e.slot)
+			}
+		}
+		return nil
+	}
+	texts := make([]string, len(b.entries))
+	err := b.each(ctx, "reading makefiles", func(e entry) bool { return !isSource(e.path) }, func(_, i int) error {
+		f, err := b.tree.ReadFile(b.entries[i].path)
+		if err == nil {
+			texts[i], b.entries[i].hash = string(f.Data), contentHash(f)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	makefiles := map[string]string{}
+	for i, e := range b.entries {
+		if !isSource(e.path) {
+			makefiles[e.path] = texts[i]
+		}
+	}
+	rules := kbuild.Read(makefiles)
+	for i, e := range b.entries {
+		b.built[i] = rules.For(e.path)
+	}
+	return nil
+}
+
+// write makes a new head, and a new base too once the head would hold an eighth of the files.
+func (b *builder) write(ctx context.Context) error {
+	var about about
+	inBase := 0
+	if b.old != nil {
+		about.base, about.baseStamp, inBase = b.old.about.base, baseStamp(b.old.handles[1]), b.old.base.Len()
+	}
+	forHead := func(e entry) bool { return isSource(e.path) && (e.slot < 0 || e.slot >= inBase) }
+	moving := 0
+	for _, e := range b.entries {
+		moving += flag(forHead(e), 1)
+	}
+	b.sweep(about.base)
+	if b.old == nil || moving > inBase/8 {
+		about.base, inBase = basePrefix+rand.Text(), countSources(b.entries)
+		err := b.create(about.base, func(out io.Writer) error {
+			w := segment.NewWriter(out)
+			if err := b.addRecords(ctx, w, 0, func(e entry) bool { return isSource(e.path) }); err != nil {
+				return err
+			}
+			return w.Finish(map[string][]byte{aboutBlock: []byte(about.base)})
+		})
+		if err != nil {
+			return err
+		}
+		f, err := os.Open(filepath.Join(b.dir, about.base))
+		if err != nil {
+			return err
+		}
+		about.baseStamp, moving = baseStamp(f), 0
+		_ = f.Close()
+	}
+	err := b.create(headFile, func(out io.Writer) error {
+		w := segment.NewWriter(out)
+		if err := b.addRecords(ctx, w, inBase, forHead); err != nil {
+			return err
+		}
+		return w.Finish(b.headBlocks(about, inBase+moving, b.macros))
+	})
+	if err == nil {
+		b.sweep(about.base)
+	}
+	return err
+}
+
+// create writes a file under another name and renames it. It does not wait for
+// the disk: what a power cut leaves of it fails its checksums.
+func (b *builder) create(name string, write func(io.Writer) error) error {
+	final := filepath.Join(b.dir, name)
+	f, err := os.Create(final + ".new")
+	if err != nil {
+		return err
+	}
+	if err = errors.Join(write(f), f.Close()); err != nil {
+		_ = os.Remove(f.Name())
+		return err
+	}
+	return os.Rename(f.Name(), final)
+}
+
+// sweep removes older bases, and what killed runs left. One that cannot be
+// removed now, as on Windows while a query reads it, goes next time.
+func (b *builder) sweep(base string) {
+	files, _ := os.ReadDir(b.dir)
+	for _, f := range files {
+		if name := f.Name(); name != base && strings.HasPrefix(name, basePrefix) {
+			_ = os.Remove(filepath.Join(b.dir, name))
+		}
+	}
+}
+
+// addRecords writes the records of the entries that are picked, and gives them their new slots.
+func (b *builder) addRecords(ctx context.Context, w *segment.Writer, first int, pick func(entry) bool) error {
+	scanners := make([]scanner, runtime.GOMAXPROCS(0))
+	return b.each(ctx, "indexing", pick, func(worker, i int) error {
+		e := &b.entries[i]
+		data, keys, err := b.recordOf(e, &scanners[worker])
+		if err != nil {
+			return err
+		}
+		number, err := w.Add(data, keys)
+		e.slot = first + number
+		return err
+	})
+}
+
+func (b *builder) recordOf(e *entry, s *scanner) (data []byte, keys []uint32, err error) {
+	if e.slot < 0 {
+		f, err := b.tree.ReadFile(e.path)
+		if err != nil {
+			return nil, nil, err
+		}
+		e.hash = contentHash(f)
+		data, keys = s.scan(f, b.macros)
+		return data, keys, nil
+	}
+	raw, err := b.old.raw(e.slot)
+	if err != nil {
+		return nil, nil, err
+	}
+	r, err := decodeRecord(e.slot, raw)
+	if err != nil {
+		return nil, nil, err
+	}
+	return []byte(raw), r.keys(), nil
+}
+
+func (b *builder) headBlocks(about about, slotCount int, macros *cpp.Table) map[string][]byte {
+	var description, rules wire.Buffer
+	description.Text(format)
+	description.Text(about.base)
+	description.Hash(about.baseStamp)
+	description.Hash(digest(b.entries))
+
+	slots, offsets := make([]byte, 4*slotCount), map[kbuild.Rule]int{}
+	for i, e := range b.entries {
+		if e.slot < 0 {
+			continue
+		}
+		rule := b.built[i]
+		if offsets[rule] == 0 {
+			offsets[rule] = 1 + len(rules)
+			rules.Text(rule.When)
+			rules.Uint(flag(rule.Listed, 1))
+		}
+		binary.LittleEndian.PutUint32(slots[4*e.slot:], uint32(offsets[rule]))
+	}
+	return map[string][]byte{
+		aboutBlock: description, filesBlock: encodeEntries(b.entries),
+		slotsBlock: slots, kbuildBlock: rules, macrosBlock: macros.Bytes(),
+	}
+}
