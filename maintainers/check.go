@@ -119,26 +119,34 @@ func (c *checker) glob(pattern string) (code, message string) {
 	case c.files == nil:
 		return "", ""
 	}
-	literal := pattern[:r.literal]
+	if c.coversSome(&r) {
+		return "", ""
+	}
+	if c.coversSome(&globRule{glob: newGlob(pattern + "/")}) {
+		return MisleadingPattern, "matches a directory and none of the files in it; end it in a slash"
+	}
+	// The list of files leaves out symbolic links.
+	switch info, err := c.book.tree.Stat(pattern); {
+	case err == nil && !info.IsDir && strings.HasSuffix(pattern, "/"):
+		return NoMatch, "is a file, not a directory; delete the slash"
+	case err == nil && !strings.HasPrefix(pattern, "./") && info.Path != strings.TrimSuffix(pattern, "/"):
+		return "", ""
+	}
+	return NoMatch, matchesNothing
+}
+
+func (c *checker) coversSome(r *globRule) bool {
+	literal := r.text[:r.literal]
 	from, _ := slices.BinarySearch(c.files, literal)
 	for _, name := range c.files[from:] {
 		if !strings.HasPrefix(name, literal) {
 			break
 		}
 		if r.coversIn(c.book.tree, name) {
-			return "", ""
+			return true
 		}
 	}
-	// The list of files leaves out symbolic links.
-	switch info, err := c.book.tree.Stat(pattern); {
-	case err != nil, strings.HasPrefix(pattern, "./"):
-		return NoMatch, matchesNothing
-	case info.IsDir && !strings.HasSuffix(pattern, "/") && !r.mayNameDir():
-		return MisleadingPattern, "covers nothing in that directory: a name with a dot needs its trailing slash"
-	case !info.IsDir && strings.HasSuffix(pattern, "/"):
-		return NoMatch, "is a file, not a directory; delete the slash"
-	}
-	return "", ""
+	return false
 }
 
 var (

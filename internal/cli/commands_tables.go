@@ -9,7 +9,7 @@ import (
 
 // tableCommands are the commands on MAINTAINERS, syscall tables and the baseline.
 func (a *app) tableCommands() []*cobra.Command {
-	return []*cobra.Command{a.whoCommand(), a.getMaintainerCommand(), a.syscallCommand()}
+	return []*cobra.Command{a.whoCommand(), a.getMaintainerCommand(), a.syscallCommand(), a.baselineCommand()}
 }
 
 // standInArguments turns a process's arguments into those of the root command.
