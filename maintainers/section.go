@@ -36,7 +36,7 @@ type Field struct {
 // fault says why a field can have no effect, or is "".
 func (f Field) fault() string {
 	switch {
-	case !strings.Contains("MRLSWQBCPTFXNK", string(f.Tag)):
+	case !strings.ContainsAny(string(f.Tag), "MRLSWQBCPTFXNK"):
 		return string(f.Tag) + ": is not a tag of MAINTAINERS"
 	case f.Value == "":
 		return string(f.Tag) + ": has no value"

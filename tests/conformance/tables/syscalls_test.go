@@ -88,8 +88,8 @@ func byCompiler(t *testing.T, tree *source.Tree, c syscalls.Call) map[string]str
 		header = c.Path
 	}
 	stubs := kerneltest.Files{"asm/bitsperlong.h": "#define __BITS_PER_LONG " + c.ABI + "\n"}.Dir(t)
-	cpp := func(input string, flags ...string) string {
-		args := append(flags, "-P", "-undef", "-nostdinc", "-I"+stubs, "-Iinclude/uapi", "-I.", "-D__SYSCALL(n,f)=ENTRY n;#f", "-")
+	cpp := func(input string, args ...string) string {
+		args = append(args, "-P", "-undef", "-nostdinc", "-I"+stubs, "-Iinclude/uapi", "-I.", "-D__SYSCALL(n,f)=ENTRY n;#f", "-")
 		if c.ABI == "64" {
 			args = append(args, "-D__LP64__")
 		}
