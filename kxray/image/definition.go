@@ -3,6 +3,7 @@ package image
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/kxray/kxray/internal/debuginfo"
 	"github.com/kxray/kxray/internal/symname"
@@ -24,6 +25,13 @@ type Definition struct {
 // for what has none, such as a label that the linker script sets.
 func (f *File) Definition(s Symbol) (Definition, error) {
 	place, err := f.declaration(s)
+	// A static call's trampoline is inline assembly, written by the macro that defines its key.
+	if call, ok := strings.CutPrefix(s.Name, "__SCT__"); ok {
+		if keys, _ := f.Lookup("__SCK__" + call); len(keys) == 1 {
+			place, err = f.declaration(keys[0])
+			place.Name = s.Name
+		}
+	}
 	if err != nil {
 		return Definition{}, err
 	}

@@ -40,8 +40,11 @@ func (f *File) findRoot() (*pathMap, error) {
 	if tree := f.options.Tree; tree != nil && tree.Err() == nil {
 		m.tree = tree
 	}
-	if m.root, m.rooted = elect(files, m.has); !m.rooted || m.tree.State() != source.Complete {
-		m.root, m.rooted = elect(files, looksLikeSource)
+	// Headers have the first say: an external module's own files may be named like any of the tree.
+	for _, votes := range []func(string) bool{func(name string) bool { return isKernelHeader(name) && m.has(name) }, isKernelHeader, m.has} {
+		if m.root, m.rooted = elect(files, votes); m.rooted {
+			break
+		}
 	}
 	return m, nil
 }
@@ -54,12 +57,11 @@ func (m *pathMap) has(name string) bool {
 	return err == nil && !info.IsDir
 }
 
-// looksLikeSource stands in for a tree. Headers vote, because nearly every unit
-// has them from both of these places, and only the true root is above both.
-func looksLikeSource(name string) bool {
+// isKernelHeader judges a path from the top by its shape, so it works without a tree.
+func isKernelHeader(name string) bool {
 	top, rest, _ := strings.Cut(name, "/")
 	if top == "include" {
-		return !strings.HasPrefix(rest, "generated/")
+		return !strings.HasPrefix(rest, "generated/") && !strings.HasPrefix(rest, "asm/")
 	}
 	isArchHeader, _ := path.Match("arch/*/include/asm/*", name)
 	return isArchHeader

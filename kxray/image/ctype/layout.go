@@ -23,7 +23,7 @@ type Slot struct {
 
 	HoleBits int64 `json:"hole_bits,omitempty"` // unused between the member before and this one
 
-	// Slots are the members of a struct or a union whose type has no name.
+	// Slots are the members of a struct or a union whose type has no name, or of the first of an array of them.
 	Slots []Slot `json:"members,omitempty"`
 }
 
@@ -48,7 +48,7 @@ func (t *Type) slots(base int64, depth int) ([]Slot, int64, error) {
 			s.Bit, width = start-s.Offset*8, m.Bits
 		}
 		inner := m.Type
-		for inner.Kind == Qualified {
+		for inner.Kind == Qualified || inner.Kind == Array {
 			inner = inner.Elem
 		}
 		if inner.HasMembers() && (inner.Name == "" || m.Name == "") {

@@ -15,11 +15,11 @@ type patterns struct {
 }
 
 var compiled = sync.OnceValue(func() patterns {
-	const module = `\[[A-Za-z_0-9][\w-]*(?: [[:xdigit:]]{12,})?\]`
+	const module = `\[\d*[A-Za-z_][\w-]*(?: [[:xdigit:]]{12,})?\]`
 	return patterns{
 		colour:   regexp.MustCompile("\x1b\\[[0-9;]*[mK]"),
 		symbolic: regexp.MustCompile(`[A-Za-z_][\w.$]*\+0x[[:xdigit:]]+/0x[[:xdigit:]]+(?:[ \x{a0}]` + module + `)?`),
-		bare:     regexp.MustCompile(`\[<(f[[:xdigit:]]{15})>\]|(?:^|RIP: 0010:|[\]>:?] +|^ +)0x(ffffffff[[:xdigit:]]{8})\s*$`),
+		bare:     regexp.MustCompile(`\[<(f[[:xdigit:]]{15})>\]|(?:^|RIP: 0010:|[\]>?] +|:  +|^ +)0x(ffffffff[[:xdigit:]]{8})\s*$`),
 		wrapped:  regexp.MustCompile(`^[>|\s]*(` + module + `)\s*$`),
 		// What stands before an instruction's own address, on x86, arm64, arm, RISC-V, PowerPC, s390, MIPS and LoongArch.
 		exact:    regexp.MustCompile(`\b(?:[RE]?IP:|pc ?:|PC is at|epc +:|NIP\b|PSW ?:|ERA:|WARNING: .*\bat )`),

@@ -1,0 +1,82 @@
+//go:build unix
+
+package image
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/kxray/kxray/internal/imagetest"
+	"github.com/kxray/kxray/internal/kerneltest"
+)
+
+// Each run is a new process, and neither side keeps a cache. The files are in the operating system's.
+
+func BenchmarkVersusLLVMSymbolizer(b *testing.B) {
+	symbolizer, vmlinux, kxray := kerneltest.Tool(b, "llvm-symbolizer"), openVmlinux(b), kerneltest.Build(b)
+	addresses := randomAddresses(b, vmlinux, "", 10_000)
+	var peak [2]float64
+	run := func(side int, name string, args ...string) func() {
+		return func() {
+			// A child's peak starts at its parent's, and time's own is small.
+			report := filepath.Join(b.TempDir(), "peak")
+			cmd := kerneltest.Command(b, "", kerneltest.Tool(b, "time"), append([]string{"--quiet", "--format=%M", "--output=" + report, name}, args...)...)
+			cmd.Stdin = hexLines(addresses)
+			// Status 1 is for an address with no line.
+			if out, err := cmd.Output(); cmd.ProcessState.ExitCode() > 1 || strings.Count(string(out), ".c:") < len(addresses)/2 {
+				b.Fatalf("%s: %v\n%.500s", name, err, out)
+			}
+			peak[side] = float64(number(strings.TrimSpace(string(imagetest.Load(b, report))))) * 1024 / 1e6
+		}
+	}
+	kerneltest.Versus(b, "llvm",
+		run(0, kxray, "addr", "--vmlinux", vmlinux.Name(), "--tree", kerneltest.Path(b, kerneltest.New), "-"),
+		run(1, symbolizer, "--obj="+vmlinux.Name()))
+	b.ReportMetric(peak[0], "kxray-MB")
+	b.ReportMetric(peak[1], "llvm-MB")
+	b.ReportMetric(peak[1]/peak[0], "times-smaller")
+}
+
+// BenchmarkVersusOnAPanic boots the guest once, for both of its comparisons.
+func BenchmarkVersusOnAPanic(b *testing.B) {
+	vmlinux, tree := absolute(b, "vmlinux"), absolute(b, kerneltest.New)
+	g := bootGuest(b, "")
+	printing := func(b *testing.B, want string, command func() *exec.Cmd) func() {
+		return func() {
+			if out := kerneltest.Output(b, command()); !strings.Contains(out, want) {
+				b.Fatalf("no %q in:\n%s", want, out)
+			}
+		}
+	}
+	b.Run("decode_stacktrace", func(b *testing.B) {
+		kerneltest.Tool(b, "addr2line")
+		kerneltest.Versus(b, "script",
+			printing(b, "fs/read_write.c:", func() *exec.Cmd {
+				return kerneltest.Command(b, g.dir, g.kxray, "decode", "--vmlinux", vmlinux, "--tree", tree, "console")
+			}),
+			printing(b, "fs/read_write.c:", func() *exec.Cmd {
+				cmd := kerneltest.Command(b, g.dir, "bash", filepath.Join(tree, "scripts/decode_stacktrace.sh"), vmlinux)
+				cmd.Stdin = strings.NewReader(strings.ReplaceAll(string(imagetest.Load(b, g.path("console"))), "\r", ""))
+				return cmd
+			}))
+	})
+	b.Run("drgn", func(b *testing.B) {
+		drgn := kerneltest.Tool(b, "drgn")
+		script := imagetest.Save(b, "tasks.py", []byte(`from drgn.helpers.linux import for_each_task, task_state_to_char
+for task in for_each_task(prog):
+    print(task.pid.value_(), task.tgid.value_(), task.real_parent.tgid.value_(), task_state_to_char(task), task.comm.string_().decode())
+`))
+		kerneltest.Versus(b, "drgn",
+			printing(b, "sleep", func() *exec.Cmd {
+				return kerneltest.Command(b, g.dir, g.kxray, "live", "tasks", "--threads", "--core", "physical.core", "--vmlinux", vmlinux)
+			}),
+			printing(b, "sleep", func() *exec.Cmd {
+				cmd := kerneltest.Command(b, g.dir, drgn, "--no-default-symbols", "-c", "physical.core", "-s", vmlinux, script)
+				cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=")
+				return cmd
+			}))
+	})
+}
