@@ -22,12 +22,14 @@ type Data struct {
 	order    binary.ByteOrder
 	release  func()
 
-	opened    int         // units, since the last release
-	last      *unit       // the unit that was opened last
-	whole     *dwarf.Data // all units, for those that refer to others
-	starts    []int       // of all units, once a reference has crossed between two
-	code      codeIndex
-	variables variableIndex
+	opened        int         // units, since the last release
+	last          *unit       // the unit that was opened last
+	whole         *dwarf.Data // all units, for those that refer to others
+	starts        []int       // of all units, once a reference has crossed between two
+	code          codeIndex
+	variables     variableIndex
+	types         typeIndex
+	searchedTypes bool
 }
 
 // Sections are the names, without ".debug_", of the sections that New uses.

@@ -71,7 +71,7 @@ func (u *unit) topLevel() iter.Seq[glimpse] {
 }
 
 func (u *unit) cursor(offset int) cursor {
-	return cursor{data: u.data.sections["info"][:u.end], at: offset, order: u.data.order}
+	return cursor{data: u.info, at: offset, order: u.data.order}
 }
 
 // value reads one attribute: a number as itself, a string or a block as its offset.
@@ -113,22 +113,18 @@ func (u *unit) value(g glimpse, name dwarf.Attr) (form uint16, value uint64, ok 
 	return 0, 0, false
 }
 
-// isNamed compares an entry's own name.
-func (u *unit) isNamed(g glimpse, name string) bool {
-	form, value, ok := u.value(g, dwarf.AttrName)
-	table := u.data.sections["str"]
-	switch {
+// ownName is the name that an entry itself has, or nil.
+func (u *unit) ownName(g glimpse) []byte {
+	switch form, value, ok := u.value(g, dwarf.AttrName); {
 	case !ok:
-		return false
 	case form == formString:
-		table = u.data.sections["info"]
+		return stringAt(u.info, value)
+	case form == formStrp:
+		return stringAt(u.strings, value)
 	case form == formStrx || formStrx1 <= form && form <= formStrx4:
 		c := cursor{data: u.data.sections["str_offsets"], order: u.data.order}
 		c.skip(u.stringOffsets + value*uint64(u.offsetSize))
-		value = c.fixed(u.offsetSize)
-	case form != formStrp:
-		return false
+		return stringAt(u.strings, c.fixed(u.offsetSize))
 	}
-	end := value + uint64(len(name))
-	return value <= end && end < uint64(len(table)) && table[end] == 0 && string(table[value:end]) == name
+	return nil
 }

@@ -42,43 +42,6 @@ func kindOf(tag dwarf.Tag) (kind ctype.Kind, qualifier string) {
 	return "", ""
 }
 
-// Types returns the definitions of the types of a name. Every unit repeats the types
-// that it uses, so of those with one kind, size and line only the first is returned.
-func (d *Data) Types(name string) (types []*ctype.Type, err error) {
-	defer guard(&err)
-	seen := map[[3]uint64]bool{}
-	for u, err := range d.units(0) {
-		if err != nil {
-			return nil, err
-		}
-		for g := range u.topLevel() {
-			if kind, _ := kindOf(g.tag); kind == "" || g.declaration || !u.isNamed(g, name) {
-				continue
-			}
-			_, size, _ := u.value(g, dwarf.AttrByteSize)
-			_, line, _ := u.value(g, dwarf.AttrDeclLine)
-			key := [3]uint64{uint64(g.tag), size, line}
-			if seen[key] {
-				continue
-			}
-			seen[key] = true
-			e, err := u.entryAt(g.offset)
-			if err != nil {
-				return nil, err
-			}
-			t, err := e.asType(0)
-			if err != nil {
-				return nil, err
-			}
-			types = append(types, t)
-		}
-		if u.err != nil {
-			return nil, u.err
-		}
-	}
-	return types, nil
-}
-
 // typeOf converts the type that e has or refers to.
 func (e entry) typeOf(depth int) (*ctype.Type, error) {
 	target, err := e.follow(dwarf.AttrType)

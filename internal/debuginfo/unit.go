@@ -11,6 +11,7 @@ type unit struct {
 	data                             *Data
 	start, first, end                int // offsets in .debug_info: the header, the first entry, the next unit
 	version, addressSize, offsetSize int
+	info, strings                    []byte // .debug_info up to end, and .debug_str
 	stringOffsets                    uint64
 	abbrevs                          []abbrev
 	refersOut                        bool // to entries of other units, as after link-time optimisation
@@ -44,6 +45,7 @@ func (d *Data) unitAt(start int) (*unit, error) {
 	c.skip(uint64(start))
 	u := &unit{data: d, start: start}
 	u.end, u.offsetSize = c.length()
+	u.info, u.strings = c.data[:u.end], d.sections["str"]
 	u.version = int(c.fixed(2))
 	var abbrevs uint64
 	if u.version >= 5 {

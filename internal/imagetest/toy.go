@@ -148,6 +148,7 @@ const entry = `#define SYM_CODE_START(name) .globl name; name:
 	.text
 SYM_CODE_START(entry) /* entry */
 	nop
+inner:
 	call toy_write /* entry call */
 	ret
 SYM_CODE_END(entry)

@@ -106,7 +106,7 @@ func (f *File) sites(l Location) ([]Site, error) {
 		switch {
 		case !s.Code:
 			err = fmt.Errorf("%w: %s is data, not code", ErrNotFound, s.Name)
-		case l.Size != 0 && l.Size != s.Size && (known && l.Size != span || l.Size < s.Size):
+		case l.Size != 0 && l.Size != s.Size && (known && l.Size != span || !known && l.Size < s.Size):
 			err = fmt.Errorf("%w: %s has size %#x in %s", ErrMismatch, s.Name, cmp.Or(span, s.Size), f.name)
 		case known && l.Offset-l.back() >= max(span, s.Size), address < s.Address, !f.isCode(address - l.back()):
 			err = fmt.Errorf("%w: %s is only %#x bytes long", ErrNotFound, s.Name, max(span, s.Size))

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/klauspost/compress/zstd"
 
 	"github.com/kxray/kxray/internal/imagetest"
 	"github.com/kxray/kxray/internal/kerneltest"
@@ -133,6 +135,13 @@ func TestNamesakesAreToldApartBySizeOrListed(t *testing.T) {
 	}
 }
 
+func TestALabelWithinAFunctionEndsItsSizeInATrace(t *testing.T) {
+	f := imagetest.Build(t, imagetest.Recipe{}).Open(t)
+	if r := resolve(t, f, image.Location{Symbol: "entry", Size: 1})[0]; r.Err != nil || r.Symbol.Size <= 1 {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestWhatDoesNotFitTheBuildGetsNoLine(t *testing.T) {
 	f := imagetest.Build(t, imagetest.Recipe{}).Open(t)
 	for text, want := range map[string]error{
@@ -163,21 +172,49 @@ func TestTheOrderOfAddressesMakesNoDifference(t *testing.T) {
 func TestModulesAreFoundPackedAndAmongStrippedCopies(t *testing.T) {
 	toy := imagetest.Build(t, imagetest.Recipe{})
 	module := filepath.Join(toy.Output, "toy-disk.ko")
-	var packed bytes.Buffer
-	w := gzip.NewWriter(&packed)
-	if _, err := w.Write(imagetest.Load(t, module)); errors.Join(err, w.Close()) != nil {
-		t.Fatal(err)
-	}
 	stripped := filepath.Join(t.TempDir(), "toy-disk.ko")
 	kerneltest.Output(t, kerneltest.Command(t, "", kerneltest.Tool(t, "objcopy"), "--strip-debug", module, stripped))
 
-	f := imagetest.Open(t, toy.Vmlinux, image.Options{Modules: []string{stripped, filepath.Dir(imagetest.Save(t, "toy-disk.ko.gz", packed.Bytes()))}})
-	wantChain(t, f, "toy_disk", "disk_init", frame("disk_init", "drivers/toy-disk.c", "disk init"))
+	var packed bytes.Buffer
+	zstdWriter, err := zstd.NewWriter(&packed)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, w := range map[string]io.WriteCloser{"toy-disk.ko.gz": gzip.NewWriter(&packed), "toy-disk.ko.zst": zstdWriter} {
+		packed.Reset()
+		if _, err := w.Write(imagetest.Load(t, module)); errors.Join(err, w.Close()) != nil {
+			t.Fatal(err)
+		}
+		f := imagetest.Open(t, toy.Vmlinux, image.Options{Modules: []string{stripped, filepath.Dir(imagetest.Save(t, name, packed.Bytes()))}})
+		wantChain(t, f, "toy_disk", "disk_init", frame("disk_init", "drivers/toy-disk.c", "disk init"))
+	}
 
-	f = imagetest.Open(t, toy.Vmlinux, image.Options{Modules: []string{stripped}})
+	f := imagetest.Open(t, toy.Vmlinux, image.Options{Modules: []string{stripped}})
 	got := resolve(t, f, image.Location{Symbol: "disk_init", Module: "toy_disk"}, image.Location{Symbol: "last"})
 	if !errors.Is(got[0].Err, image.ErrStripped) || got[1].Err != nil {
 		t.Errorf("a stripped module should fail only its own frames: %+v", got)
+	}
+}
+
+func TestOtherArchitecturesAreReadOrRefused(t *testing.T) {
+	clang, source := kerneltest.Tool(t, "clang"), imagetest.Source().Dir(t)
+	kerneltest.Tool(t, "ld.lld")
+	compile := func(target string, args ...string) *image.File {
+		name := filepath.Join(t.TempDir(), "toy.ko")
+		kerneltest.Output(t, kerneltest.Command(t, source, clang, append(args, "--target="+target+"-linux-gnu", "-g", "-O1", "-Iinclude", "-o", name, "drivers/toy-disk.c")...))
+		return imagetest.Open(t, name, image.Options{})
+	}
+	for _, f := range []*image.File{
+		compile("aarch64", "-c"), compile("powerpc64le", "-c"), compile("s390x", "-c"),
+		compile("i386", "-fno-pic", "-static", "-nostdlib", "-fuse-ld=lld", "-Wl,--unresolved-symbols=ignore-all"),
+	} {
+		wantChain(t, f, "", "disk_read", frame("bump", "include/linux/toy.h", "bump"), frame("disk_read", "drivers/toy-disk.c", "disk read"))
+		wantChain(t, f, "", "disk_init", frame("disk_init", "drivers/toy-disk.c", "disk init"))
+	}
+	for target, want := range map[string]string{"riscv64": "modules are read for", "i386": "32-bit modules"} {
+		if _, err := compile(target, "-c").Resolve(image.Location{Symbol: "disk_read"}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: %v", target, err)
+		}
 	}
 }
 

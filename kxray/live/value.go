@@ -13,7 +13,7 @@ import (
 )
 
 // MaxValueSize is the size in bytes of the largest value that is read whole.
-const MaxValueSize = 4 << 20
+const MaxValueSize = 1 << 20
 
 // A Value is an object in a kernel's memory. It is read anew each time that it is asked for.
 type Value struct {

@@ -38,6 +38,7 @@ func TestEachArchitecturesFramesAreFound(t *testing.T) {
 		"PC is at f+0x4/0x9\n[<c0101>] (g+0x8/0x9) from [<c02>] (h+0x4/0x9)":                                              {"exactly f+0x4/0x9", "g+0x8/0x9", "h+0x4/0x9"},
 		"NIP [c0001] f+0x4/0x9\n[c00] [c01] g+0x8/0x9 (unreliable)":                                                       {"exactly f+0x4/0x9", "maybe g+0x8/0x9"},
 		"epc : f+0x4/0x9\n[<ffffffff80001234>] g+0x8/0x9":                                                                 {"exactly f+0x4/0x9", "g+0x8/0x9"},
+		" => f+0x1/0x9\n => 0xffffffffc03dc0de":                                                                           {"f+0x1/0x9"},
 		"BUG: KASAN: use-after-free in f+0x4/0x9":                                                                         {"f+0x4/0x9"},
 		" f+0x1/0x9 [toy 0123456789abcdef0123]":                                                                           {"f+0x1/0x9 [toy 0123456789abcdef0123]"},
 		"\x1b[32m[ 1.0] \x1b[0m\x1b[1mf+0x1/0x9\x1b[0m":                                                                   {"f+0x1/0x9"},

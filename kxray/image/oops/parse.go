@@ -26,9 +26,9 @@ var compiled = sync.OnceValue(func() patterns {
 		offset:   regexp.MustCompile(`Kernel Offset: (?:0x([[:xdigit:]]+) from|disabled)`),
 		release:  regexp.MustCompile(`(?:Linux version|(?:Not tainted|Tainted: [A-Z ]*?)) +(\d+\.\d+\S*)`),
 		headline: regexp.MustCompile(`\b(?:BUG:|Oops\b|WARNING:|Kernel panic|kernel BUG at|general protection fault|Unable to handle kernel|Internal error:|UBSAN:|INFO: task)`),
-		reporter: regexp.MustCompile(`^_*(?:v?panic|nmi_panic|(?:dump|show)_(?:stack|backtrace|regs|trace)\w*|warn\w*|report_bug|die\w*|oops_\w+|` +
+		reporter: regexp.MustCompile(`^_*(?:v?panic|nmi_panic|(?:dump|show)_(?:stack|backtrace|regs|trace)\w*|warn\w*|report_bug|die(?:_addr|_body)?|oops_\w+|` +
 			`(?:k?asan|kmsan|kcsan|ubsan|kfence)_\w+|print_(?:report|address_description)|check_(?:region_inline|memory_region)|` +
-			`stack_chk_fail|fortify_(?:panic|report)|might_(?:sleep|resched|fault)|schedule\w*|switch_to|` +
+			`stack_chk_fail|fortify_(?:panic|report)|might_(?:sleep|resched|fault)|schedule(?:_bug|_timeout\w*|_preempt_disabled)?|switch_to|` +
 			`refcount_warn_saturate|list_(?:add|del_entry)_valid\w*|usercopy_abort)$`),
 	}
 })
@@ -66,7 +66,19 @@ func Parse(text string) *Log {
 			unslid = len(log.Lines)
 		}
 	}
+	log.dropUnnamed()
 	return log
+}
+
+// dropUnnamed drops the bare addresses of a kernel that prints names. They are of
+// code that it generated as it ran, such as a trampoline, and no file has those.
+func (l *Log) dropUnnamed() {
+	isBare := func(e Entry) bool { return e.Location.Symbol == "" }
+	if slices.ContainsFunc(slices.Collect(l.entries), func(e *Entry) bool { return !isBare(*e) }) {
+		for i := range l.Lines {
+			l.Lines[i].Entries = slices.DeleteFunc(l.Lines[i].Entries, isBare)
+		}
+	}
 }
 
 func (p patterns) entries(line string) []Entry {

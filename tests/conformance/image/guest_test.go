@@ -36,9 +36,9 @@ echo 2 >/proc/sys/kernel/kptr_restrict
 run restricted kxray live symbols sys_write
 # A frame in a module: tracing prints the stack of each call.
 mount -t tracefs tracefs /sys/kernel/tracing
-echo 'p:probe fw_cfg_read_blob' >/sys/kernel/tracing/kprobe_events
+echo 'p:probe acpi_acquire_global_lock' >/sys/kernel/tracing/kprobe_events
 echo stacktrace >/sys/kernel/tracing/events/kprobes/probe/trigger
-cat /sys/firmware/qemu_fw_cfg/by_name/bootorder/raw /sys/firmware/qemu_fw_cfg/by_name/etc/e820/raw >/dev/null
+cat /sys/firmware/qemu_fw_cfg/by_name/etc/e820/raw >/dev/null
 echo 1 >/sys/kernel/tracing/options/sym-offset
 run trace cat /sys/kernel/tracing/trace
 `
@@ -78,7 +78,7 @@ func TestDebiansKernelInQEMU(t *testing.T) {
 	t.Run("a frame in a module is decoded", func(t *testing.T) {
 		trace := imagetest.Save(t, "trace", []byte(g.said(t, "trace", "0")))
 		decoded := g.outside(t, 0, "decode", "--vmlinux", vmlinux, "--tree", tree, trace)
-		wantLine(t, decoded, "fw_cfg_sysfs_read_raw", "fw_cfg_read_blob(")
+		wantLine(t, decoded, "fw_cfg_read_blob", "acpi_acquire_global_lock(")
 	})
 	t.Run("every dump has the same tasks and values", func(t *testing.T) {
 		want := decodeJSON[[]task](t, g.outside(t, 0, "live", "tasks", "--format", "json", "--core", "physical.core", "--vmlinux", vmlinux))

@@ -96,8 +96,7 @@ func TestLayoutsAgreeWithPahole(t *testing.T) {
 	rand.New(rand.NewPCG(7, 7)).Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 	names = append([]string{"task_struct", "sk_buff", "page", "tcp_sock"}, names...)
 
-	// Each search of DWARF reads all of it.
-	for format, count := range map[image.Format]int{image.BTF: kerneltest.Size(2000, len(names)), image.DWARF: kerneltest.Size(10, 200)} {
+	for format, count := range map[image.Format]int{image.BTF: kerneltest.Size(2000, len(names)), image.DWARF: kerneltest.Size(200, len(names))} {
 		types, err := vmlinux.Types(format)
 		if err != nil {
 			t.Fatal(err)
