@@ -40,6 +40,12 @@ func Sections() []string {
 // New reads sections that are decompressed and relocated. It calls release
 // from time to time, when the bytes read so far are unlikely to be read again.
 func New(sections map[string][]byte, order binary.ByteOrder, release func()) *Data {
+	// To learn where a unit's string offsets start, debug/dwarf first decodes its root as
+	// if they started at 0. It fails if the header there, read as offsets, is out of range.
+	const header = 8
+	if offsets := sections["str_offsets"]; len(offsets) >= header && uint64(max(order.Uint32(offsets), order.Uint32(offsets[4:]))) >= uint64(len(sections["str"])) {
+		sections["str_offsets"] = append(make([]byte, header, len(offsets)), offsets[header:]...)
+	}
 	return &Data{sections: sections, order: order, release: release}
 }
 
