@@ -1,5 +1,18 @@
 package kconfig
 
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/source"
+)
+
+// DefaultArch is the architecture of a question that names none.
+const DefaultArch = "x86_64"
+
 // ArchDir returns the folder under arch/ that holds an architecture, named as
 // make's ARCH= takes it: "x86" for x86_64 and i386. It does not say that a tree
 // has that folder.
@@ -36,4 +49,48 @@ func archName(arch string) string {
 		return "loongarch"
 	}
 	return arch
+}
+
+// GuessArch returns the architecture that a configuration says it is for: by its
+// heading, or by lying in arch/NAME/configs. It is "" for one that does not say.
+func (c *Config) GuessArch() string {
+	if c.Arch != "" {
+		return c.Arch
+	}
+	_, below, _ := strings.Cut("/"+strings.ReplaceAll(c.Name, `\`, "/"), "/arch/")
+	dir, _, ok := strings.Cut(below, "/configs/")
+	if !ok || strings.Contains(dir, "/") {
+		return ""
+	}
+	// Where architectures share a folder, the file's name tells them apart.
+	if arch := strings.TrimSuffix(path.Base(below), "_defconfig"); ArchDir(arch) == dir {
+		return arch
+	}
+	return dir
+}
+
+// Arches lists the folders under arch/ that have a Kconfig. Each is a value for [Options.Arch].
+func Arches(tree *source.Tree) []string {
+	dirs, _ := tree.ReadDir("arch")
+	return slices.DeleteFunc(dirs, func(dir string) bool {
+		_, err := tree.Stat("arch/" + dir + "/Kconfig")
+		return err != nil
+	})
+}
+
+func checkArch(tree *source.Tree, arch string) error {
+	if !isWord(arch) {
+		return fmt.Errorf("%q is not the name of an architecture", arch)
+	}
+	if _, err := tree.Stat("arch/" + ArchDir(arch)); err == nil || tree.State() != source.Complete {
+		return nil
+	}
+	names := Arches(tree)
+	if slices.Contains(names, "x86") {
+		names = append(names, "x86_64", "i386")
+	}
+	if names == nil {
+		return nil
+	}
+	return fmt.Errorf("this kernel has no architecture %s, only %s%s", arch, strings.Join(names, ", "), suggest.DidYouMean(arch, names))
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/kxray/kxray/internal/text"
@@ -84,7 +85,7 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 	c, n := NewConfig(name), 0
 	for line := range strings.Lines(string(data)) {
 		n++
-		c.readLine(n, strings.TrimSpace(line))
+		c.readLine(n, strings.TrimRight(line, " \t\r\n"))
 	}
 	if len(c.Settings) == 0 && len(c.Problems) > 0 {
 		first := c.Problems[0]
@@ -94,6 +95,12 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 }
 
 func (c *Config) readLine(n int, line string) {
+	if bare := trimBlanks(line); bare != line {
+		if bare[0] != '#' || strings.HasPrefix(bare, "# "+Prefix) && strings.HasSuffix(bare, " is not set") {
+			c.problem(n, "conf ignores a line that is indented; start it at the margin")
+		}
+		return
+	}
 	if comment, ok := strings.CutPrefix(line, "#"); ok {
 		c.readComment(n, comment)
 		return
@@ -113,8 +120,8 @@ func (c *Config) readLine(n int, line string) {
 			c.problem(n, "the string of %s has no closing quote", key)
 			return
 		}
-	} else if before, _, commented := strings.Cut(value, "#"); commented {
-		s.Value = strings.TrimSpace(before)
+	} else if len(value) > 1 && strings.Contains("ymn", value[:1]) && strings.Contains(" \t#", value[1:2]) {
+		s.Value = value[:1] // conf looks no further, so a comment may follow
 	}
 	c.add(s)
 }
@@ -184,6 +191,9 @@ func (c *Config) Lookup(name string) (Setting, bool) {
 	return c.Settings[i], true
 }
 
+// whole reports that conf wrote c, so that it lists every symbol that was on or visible.
+func (c *Config) whole() bool { return c.Arch != "" }
+
 // Value is "y", "m", a number or a string's text, and "n" for a symbol that is
 // not set or not mentioned.
 func (c *Config) Value(name string) string {
@@ -191,4 +201,10 @@ func (c *Config) Value(name string) string {
 		return s.Value
 	}
 	return "n"
+}
+
+// IsFragment reports that c is meant to be merged onto another: conf did not write
+// it, and it is not named as a defconfig or a .config is.
+func (c *Config) IsFragment() bool {
+	return !c.whole() && !strings.HasSuffix(c.Name, "defconfig") && filepath.Base(c.Name) != ".config"
 }

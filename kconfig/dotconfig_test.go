@@ -38,7 +38,7 @@ func TestConfigReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	for name, content := range map[string]string{
 		"clean": clean, "gzip": gzipped(t, clean), "bom": "\uFEFF" + clean, "no last line end": strings.TrimSpace(clean),
-		"crlf": strings.ReplaceAll(clean, "\n", "\r\n"), "padded": strings.ReplaceAll(clean, "\n", " \n\t"),
+		"crlf": strings.ReplaceAll(clean, "\n", "\r\n"), "padded": strings.ReplaceAll(clean, "\n", " \t\n"),
 		"comment after a value": strings.Replace(clean, "=y", "=y # needed", 1),
 	} {
 		c := parseConfig(t, content)
@@ -56,7 +56,7 @@ func TestLastSettingCountsWithOrWithoutThePrefix(t *testing.T) {
 }
 
 func TestLinesThatConfWouldDropAreProblems(t *testing.T) {
-	for _, line := range []string{"CONFIG_B = y", "B=y", "CONFIG_B", `CONFIG_B="open`, "#CONFIG_B is not set"} {
+	for _, line := range []string{"CONFIG_B = y", "B=y", "CONFIG_B", `CONFIG_B="open`, "#CONFIG_B is not set", "  CONFIG_B=y", "\t# CONFIG_B is not set"} {
 		c := parseConfig(t, "CONFIG_A=y\n"+line)
 		if len(c.Settings) != 1 || len(c.Problems) != 1 || c.Problems[0].Line != 2 {
 			t.Errorf("%s: %+v", line, c)

@@ -18,6 +18,11 @@ const (
 type expansion struct {
 	text    string
 	unknown bool
+	probed  bool // a probe had a part in it
+}
+
+func (e expansion) with(text string, part expansion) expansion {
+	return expansion{text, e.unknown || part.unknown, e.probed || part.probed}
 }
 
 type variable struct {
@@ -31,6 +36,8 @@ type macros struct {
 	variables map[string]*variable
 	outside   func(name string) expansion    // the environment that make would give
 	shell     func(command string) expansion // the answer to a probe
+
+	incomplete bool // files are missing, so a name that is not defined may be defined there
 
 	at          Pos
 	depth, work int
@@ -48,7 +55,7 @@ func (m *macros) assign(at Pos, name, op, text string) {
 		v.expansion = m.expand(text, nil)
 	}
 	if op == "+=" && old != nil {
-		v.text, v.unknown = old.text+" "+v.text, old.unknown || v.unknown
+		v.expansion = v.with(old.text+" "+v.text, old.expansion)
 		m.spend(len(v.text))
 	}
 	m.variables[name] = v
@@ -69,11 +76,11 @@ func (m *macros) spend(bytes int) {
 func (m *macros) expand(text string, args []expansion) expansion {
 	m.spend(len(text))
 	var out strings.Builder
-	unknown := false
+	var sum expansion
 	for {
 		start := strings.Index(text, "$(")
 		if start < 0 {
-			return expansion{out.String() + text, unknown}
+			return sum.with(out.String()+text, sum)
 		}
 		end := start + closingParenthesis(text[start:])
 		if end < start {
@@ -83,7 +90,7 @@ func (m *macros) expand(text string, args []expansion) expansion {
 		out.WriteString(text[:start])
 		out.WriteString(value.text)
 		m.spend(out.Len() + callCost)
-		text, unknown = text[end+1:], unknown || value.unknown
+		text, sum = text[end+1:], sum.with("", value)
 	}
 }
 
@@ -102,7 +109,7 @@ func (m *macros) reference(body string, args []expansion) expansion {
 	}
 	name, given := parts[0], parts[1:]
 	if name.unknown {
-		return expansion{unknown: true}
+		return name
 	}
 	v := m.variables[name.text]
 	switch {
@@ -144,13 +151,13 @@ func (m *macros) builtin(name string, args []expansion) expansion {
 	switch name {
 	case "shell":
 		if takes(1); args[0].unknown {
-			return expansion{unknown: true}
+			return args[0]
 		}
 		return m.shell(args[0].text)
 	case "info":
 		takes(1)
 	case "warning-if", "error-if":
-		if takes(2); args[0] != (expansion{text: "y"}) {
+		if takes(2); args[0].unknown || args[0].text != "y" {
 			break
 		}
 		if name == "error-if" {
@@ -167,6 +174,7 @@ func (m *macros) builtin(name string, args []expansion) expansion {
 		if len(args) == 0 {
 			return m.outside(name)
 		}
+		return expansion{unknown: m.incomplete}
 	}
 	return expansion{}
 }

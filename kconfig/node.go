@@ -3,8 +3,6 @@ package kconfig
 import (
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // A Type is the kind of value that a symbol holds. It is "" if no definition says.
@@ -26,7 +24,7 @@ type symbolKind uint8
 const (
 	named    symbolKind = iota // a word; with no definition it stands for itself, as numbers do
 	constant                   // y, m, n, or a quoted string
-	opaque                     // text with a macro whose value is not known
+	opaque                     // text with a macro: a probe, or one whose value is not known
 )
 
 // A symbol is any operand of an expression.
@@ -36,6 +34,8 @@ type symbol struct {
 	kind symbolKind
 	typ  Type
 	leaf expr // the expression that is this symbol alone
+
+	answer *symbol // what a probe gave
 
 	transitional bool // read from a .config and never written
 
@@ -48,14 +48,14 @@ type symbol struct {
 func (s *symbol) defined() bool { return len(s.defs) > 0 }
 
 // undefined tells a name that nothing defines from a number.
-func (s *symbol) undefined() bool {
-	if s.kind != named || s.defined() {
-		return false
-	}
-	_, signed := strconv.ParseInt(s.name, 0, 64)
-	_, unsigned := strconv.ParseUint(s.name, 0, 64)
-	return signed != nil && unsigned != nil && strings.Trim(s.name, "0123456789") != ""
+func (s *symbol) undefined() bool { return s.kind == named && !s.defined() && !isNumber(s.name) }
+
+// literal is true of what stands for itself.
+func (s *symbol) literal() bool {
+	return s.kind == constant || s.kind == named && !s.defined() && isNumber(s.name)
 }
+
+func (s *symbol) unanswered() bool { return s.kind == opaque && s.answer == nil && !s.defined() }
 
 func (s *symbol) spelling() string {
 	if s.kind == constant && s.typ == "" {
@@ -157,6 +157,16 @@ func (n *node) title() string {
 		return p.text
 	}
 	return ""
+}
+
+// isConditional reports whether any "depends on" or "if" governs n.
+func (n *node) isConditional() bool {
+	for ; n != nil; n = n.parent {
+		if n.first(propDepends) != nil {
+			return true
+		}
+	}
+	return false
 }
 
 // dependencies returns the "depends on" lines and "if" blocks that govern n, innermost first.

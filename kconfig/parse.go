@@ -109,7 +109,7 @@ func (p *parser) statements() {
 		}
 		p.next = 0
 		if name, ok := strings.CutPrefix(line, "source "); ok && isBarePath(name) {
-			p.tokens = append(p.tokens[:0], token{tokWord, "source"}, token{tokString, name})
+			p.tokens = append(p.tokens[:0], token{kind: tokWord, text: "source"}, token{kind: tokString, text: name})
 		} else {
 			p.tokens = p.statement(line, p.tokens[:0])
 		}

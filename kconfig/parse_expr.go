@@ -19,7 +19,7 @@ func (p *parser) take() token {
 }
 
 func (p *parser) accept(kind tokenKind, text string) bool {
-	found := p.peek() == token{kind, text}
+	found := p.peek().is(kind, text)
 	if found {
 		p.next++
 	}
@@ -53,7 +53,7 @@ func (p *parser) text() string {
 // name reads a symbol that is being defined or selected.
 func (p *parser) name() *symbol {
 	if p.peek().kind != tokString {
-		if sym := p.operand().sym; sym.kind != constant {
+		if sym := p.operand().sym; sym.kind != constant && sym.answer == nil {
 			return sym
 		}
 		p.next--
@@ -64,13 +64,29 @@ func (p *parser) name() *symbol {
 func (p *parser) operand() *expr {
 	switch t := p.peek(); {
 	case t.kind == tokWord && t.text != "if", t.kind == tokExpanded:
-		return &p.intern(named, p.take().text).leaf
+		return p.symbolOf(named, p.take())
 	case t.kind == tokString:
-		return &p.intern(constant, p.take().text).leaf
+		return p.symbolOf(constant, p.take())
 	case t.kind == tokOpaque:
 		return &p.intern(opaque, p.take().text).leaf
 	}
 	panic(p.expected("a symbol or a value"))
+}
+
+// symbolOf keeps a probe's answer under the probe's name, so that an explanation
+// can say $(cc-option,-flto) where conf would only have n.
+func (p *parser) symbolOf(kind symbolKind, t token) *expr {
+	sym := p.intern(kind, t.text)
+	if t.probe == "" || sym.kind == named && !isNumber(sym.name) || sym == p.m {
+		return &sym.leaf
+	}
+	known := p.byKind[opaque][t.probe] != nil
+	probe := p.intern(opaque, t.probe)
+	if known && probe.answer != sym { // its variables have changed since
+		return &sym.leaf
+	}
+	probe.answer = sym
+	return &probe.leaf
 }
 
 // condition reads an optional "if" and what follows it.
@@ -92,7 +108,7 @@ func (p *parser) chain(op operator, depth int) *expr {
 		return p.unary(depth)
 	}
 	first := part()
-	if p.peek() != (token{tokOperator, op.String()}) {
+	if !p.peek().is(tokOperator, op.String()) {
 		return first
 	}
 	e := &expr{op: op, args: append(make([]*expr, 0, 2), first)}

@@ -1,15 +1,24 @@
 package kconfig
 
-import "strconv"
+import (
+	"cmp"
+	"slices"
+	"strconv"
+)
 
 // A Pos is a line of a file. A Kconfig file's path counts from the top of the tree.
 type Pos struct {
-	Path string `json:"path"`
-	Line int    `json:"line"`
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
 }
 
-// String is "path:line".
-func (p Pos) String() string { return p.Path + ":" + strconv.Itoa(p.Line) }
+// String is "path:line", or just the path if there is no line.
+func (p Pos) String() string {
+	if p.Line == 0 {
+		return p.Path
+	}
+	return p.Path + ":" + strconv.Itoa(p.Line)
+}
 
 // A Code is a kind of [Problem].
 type Code string
@@ -20,6 +29,16 @@ const (
 	CodeLimit  Code = "limit"  // input past one of the stated limits
 	CodeSource Code = "source" // a "source" line that loops, leaves the tree or names no file
 	CodeMacro  Code = "macro"  // a macro that cannot be expanded, or an $(error-if) that holds
+
+	CodeCycle       Code = "cycle"        // symbols whose values rest on each other
+	CodeUndefined   Code = "undefined"    // a symbol that Kconfig uses and never defines
+	CodeUnmetSelect Code = "unmet-select" // a select that forces a symbol on against its dependencies
+
+	CodeUnknownSymbol Code = "unknown-symbol" // a setting for a symbol that the kernel does not have
+	CodeBadValue      Code = "bad-value"      // a value that the symbol's type cannot hold
+	CodeOverridden    Code = "overridden"     // a setting that a later one contradicts
+	CodeLost          Code = "lost"           // a setting that does not survive
+	CodeUnchecked     Code = "unchecked"      // an answer that rests on an unknown probe or a missing file
 )
 
 // A Problem is something wrong in a Kconfig file or a configuration. It is also
@@ -31,3 +50,16 @@ type Problem struct {
 }
 
 func (p Problem) Error() string { return p.Pos.String() + ": " + p.Message }
+
+// Distinct sorts problems by place, and keeps the first of those that tell of one
+// fault, as the checks of several architectures do.
+func Distinct(problems []Problem) []Problem {
+	problems = slices.Clone(problems)
+	slices.SortStableFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Code, b.Code))
+	})
+	return slices.CompactFunc(problems, func(a, b Problem) bool {
+		// One line may use several names that are undefined.
+		return a.Pos == b.Pos && a.Code == b.Code && (a.Code != CodeUndefined || a.Message == b.Message)
+	})
+}

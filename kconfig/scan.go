@@ -18,7 +18,11 @@ const (
 type token struct {
 	kind tokenKind
 	text string
+
+	probe string // the macro as written, if text is what a probe answered
 }
+
+func (t token) is(kind tokenKind, text string) bool { return t.kind == kind && t.text == text }
 
 // A scanner cuts one file into statements. Its methods give up on a statement by
 // panicking with a syntaxError, which the parser recovers from.
@@ -64,7 +68,7 @@ func (s *scanner) statement(line string, tokens []token) []token {
 		}
 		tokens = append(tokens, t)
 		if len(tokens) == 2 && isAssignment(tokens) {
-			return append(tokens, token{tokString, trimBlanks(line)})
+			return append(tokens, token{kind: tokString, text: trimBlanks(line)})
 		}
 	}
 }
@@ -86,7 +90,7 @@ func (s *scanner) token(line string) (t token, rest string) {
 	}
 	for _, op := range [...]string{"&&", "||", "!=", "<=", ">=", ":=", "+=", "!", "(", ")", "=", "<", ">"} {
 		if strings.HasPrefix(line, op) {
-			return token{tokOperator, op}, line[len(op):]
+			return token{kind: tokOperator, text: op}, line[len(op):]
 		}
 	}
 	panic(syntaxErrorf("the character %.1q has no meaning here", line))
@@ -104,31 +108,36 @@ func (s *scanner) word(line string) (t token, rest string) {
 		}
 	}
 	if !hasMacro {
-		return token{tokWord, line[:end]}, line[end:]
+		return token{kind: tokWord, text: line[:end]}, line[end:]
 	}
-	if value, known := s.expand(line[:end]); known {
-		return token{tokExpanded, value}, line[end:]
+	return s.expand(line[:end]).token(tokExpanded, line[:end]), line[end:]
+}
+
+func (e expansion) token(kind tokenKind, written string) token {
+	switch {
+	case e.unknown:
+		return token{kind: tokOpaque, text: written}
+	case e.probed:
+		return token{kind, e.text, written}
 	}
-	return token{tokOpaque, line[:end]}, line[end:]
+	return token{kind: kind, text: e.text}
 }
 
 func (s *scanner) quoted(line string) (t token, rest string) {
 	if end := 1 + strings.IndexByte(line[1:], line[0]); end > 0 && !strings.ContainsAny(line[:end], `\$`) {
-		return token{tokString, line[1:end]}, line[end+1:]
+		return token{kind: tokString, text: line[1:end]}, line[end+1:]
 	}
 	var out strings.Builder
-	allKnown := true
+	var sum expansion
 	for i := 1; i < len(line); {
 		switch c := line[i]; {
-		case c == line[0] && allKnown:
-			return token{tokString, out.String()}, line[i+1:]
 		case c == line[0]:
-			return token{tokOpaque, line[:i+1]}, line[i+1:]
+			return sum.with(out.String(), sum).token(tokString, line[:i+1]), line[i+1:]
 		case c == '$':
 			n := referenceLength(line[i:])
-			value, known := s.expand(line[i : i+n])
-			out.WriteString(value)
-			i, allKnown = i+n, allKnown && known
+			value := s.expand(line[i : i+n])
+			out.WriteString(value.text)
+			i, sum = i+n, sum.with("", value)
 		case c == '\\' && i+1 < len(line):
 			out.WriteByte(line[i+1])
 			i += 2
@@ -140,12 +149,11 @@ func (s *scanner) quoted(line string) (t token, rest string) {
 	panic(syntaxErrorf("the string has no closing %c on its line", line[0]))
 }
 
-func (s *scanner) expand(written string) (value string, known bool) {
+func (s *scanner) expand(written string) expansion {
 	if s.macros == nil {
-		return written, !strings.Contains(written, "$(")
+		return expansion{text: written, unknown: strings.Contains(written, "$(")}
 	}
-	v := s.macros.expandAt(Pos{s.path, s.line}, written)
-	return v.text, !v.unknown
+	return s.macros.expandAt(Pos{s.path, s.line}, written)
 }
 
 // referenceLength measures the $(...) at the start of s. A $ before anything else is itself.

@@ -1,0 +1,104 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kxray/kxray/internal/text"
+	"github.com/kxray/kxray/kconfig"
+)
+
+func (a *app) configDiffCommand() *cobra.Command {
+	var o kconfigOptions
+	var exitCode bool
+	cmd := &cobra.Command{
+		Use:   "diff A B",
+		Short: "Compare two configurations, and tell choices from their consequences",
+		Long: `Resolve both configurations against the tree, and list what differs: each choice
+that somebody had to make, with the changes that follow from it.`,
+		Example: "  kxray config diff .config.old .config",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return a.withKconfig(cmd.Context(), &o, args, func(run *kconfigRun) error {
+				changes, err := a.diffConfigs(run)
+				if err == nil && o.json() {
+					err = printJSON(a, changes)
+				} else if err == nil {
+					a.showChanges(run, changes)
+				}
+				if err == nil && exitCode && len(changes) > 0 {
+					return errFindings
+				}
+				return err
+			})
+		},
+	}
+	o.modelFlags(cmd)
+	cmd.Flags().BoolVar(&exitCode, "exit-code", false, "exit 1 if they differ")
+	return cmd
+}
+
+func (a *app) diffConfigs(run *kconfigRun) ([]kconfig.Change, error) {
+	var sides [2]*kconfig.Result
+	for i, c := range run.operands {
+		r, err := run.resolve("", c)
+		if err != nil {
+			return nil, err
+		}
+		if sides[i] = r; len(r.Uncertain()) > 0 {
+			n := len(r.Uncertain())
+			a.notef("%s: %s %s on what is unknown; %s", c.Name, text.Count(n, "value"), text.Verb(n, "rests", "rest"), kconfigProbeAdvice)
+		}
+		if n := r.Altered(c); n > 0 {
+			a.notef("%s: this kernel does not keep %s as written, and what it makes of them is compared; see: kxray config check %s",
+				c.Name, text.Count(n, "setting"), text.ShellWord(c.Name))
+		}
+	}
+	if run.Partial() {
+		a.notef("%s", run.partialNote())
+	}
+	return kconfig.Diff(sides[0], sides[1])
+}
+
+func (a *app) showChanges(run *kconfigRun, changes []kconfig.Change) {
+	line := func(indent string, c kconfig.Change) {
+		a.paintf(bold, "%s%s", indent, c.Name)
+		a.printf(" %s -> %s", kconfigValue("", c.From), kconfigValue("", c.To))
+		if c.Kind == kconfig.Consequence {
+			a.printf(": %s", c.Detail)
+		}
+		a.printKconfigPlace(c.Pos)
+	}
+	counts := map[kconfig.ChangeKind]int{}
+	for _, group := range []struct {
+		kind  kconfig.ChangeKind
+		title string
+	}{
+		{kconfig.Chosen, "Choices, each with what follows from it:"},
+		{kconfig.Consequence, "Consequences of no one choice:"},
+		{kconfig.Toolchain, "From the toolchain:"},
+		{kconfig.Foreign, "Not defined in this tree for " + run.Arch() + ":"},
+	} {
+		titled := false
+		for _, c := range changes {
+			if c.Kind != group.kind {
+				continue
+			}
+			if counts[c.Kind]++; c.Because != nil {
+				continue
+			}
+			if !titled {
+				a.printf("%s\n", group.title)
+			}
+			line("  ", c)
+			for _, follower := range changes {
+				if slices.Index(follower.Because, c.Name) == 0 {
+					line("    ", follower)
+				}
+			}
+			titled = true
+		}
+	}
+	a.printf("%s: %s, %s\n", text.Count(len(changes), "difference"), text.Count(counts[kconfig.Chosen], "choice"), text.Count(counts[kconfig.Consequence], "consequence"))
+}

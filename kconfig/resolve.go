@@ -1,0 +1,256 @@
+package kconfig
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// A Mode is one of make's ways to fill in a configuration.
+type Mode string
+
+// The modes, named as make's targets are.
+const (
+	OldDefconfig Mode = "olddefconfig" // keep what is given, and take defaults for the rest
+	Defconfig    Mode = "defconfig"    // the same, from the architecture's defconfig if nothing is given
+	AllNoConfig  Mode = "allnoconfig"  // answer n to every prompt that is not given
+	AllYesConfig Mode = "allyesconfig" // answer y
+	AllModConfig Mode = "allmodconfig" // answer m where that is possible, and else y
+)
+
+// Modes lists the modes.
+func Modes() []Mode { return []Mode{OldDefconfig, Defconfig, AllNoConfig, AllYesConfig, AllModConfig} }
+
+// fill is the mode's answer to a prompt, if it has one.
+func (m Mode) fill() (level, bool) {
+	switch m {
+	case AllYesConfig:
+		return yes, true
+	case AllModConfig:
+		return mod, true
+	}
+	return no, m == AllNoConfig
+}
+
+// A Request is what [Model.Resolve] starts from.
+type Request struct {
+	Mode Mode // "" is OldDefconfig
+
+	// Configs are merged in order, and a later one overrides an earlier. For the
+	// all...config modes they are what KCONFIG_ALLCONFIG names.
+	Configs []*Config
+
+	// Toolchain is a .config that is read only for what it reveals of unanswered
+	// probes. Configs are read for that too.
+	Toolchain *Config
+}
+
+// A Result is the value of every symbol. It is safe for concurrent use.
+type Result struct {
+	v       *evaluator
+	request Request
+	clues   []wish // what was revealed, by symbol id
+}
+
+// Resolve computes what conf would. A probe that has no answer takes the one that
+// the request's files reveal, or else counts as failed: see [Result.Unknowns].
+func (m *Model) Resolve(r Request) (*Result, error) {
+	r.Mode, r.Configs = cmp.Or(r.Mode, OldDefconfig), slices.Clone(r.Configs)
+	if !slices.Contains(Modes(), r.Mode) {
+		return nil, fmt.Errorf("there is no mode %q; the modes are %v", r.Mode, Modes())
+	}
+	if r.Mode == Defconfig && len(r.Configs) == 0 {
+		var err error
+		if r.Configs, err = m.Defconfig(); err != nil {
+			return nil, err
+		}
+	}
+	clues := make([]wish, len(m.symbols))
+	if m.partial {
+		clues[m.modules.id] = wish{text: "y"}
+	}
+	for _, c := range slices.Concat([]*Config{r.Toolchain}, r.Configs) {
+		if c != nil {
+			m.reveal(c, clues)
+		}
+	}
+	return m.resolve(r, clues), nil
+}
+
+func (m *Model) resolve(r Request, clues []wish) *Result {
+	v := m.newEvaluator(r.Mode, slices.Clone(clues))
+	v.read(r.Configs)
+	v.settle()
+	if _, fills := r.Mode.fill(); m.resetRanges && !fills {
+		v.dropOutOfRange()
+	}
+	return &Result{v, r, clues}
+}
+
+// with resolves again, with one more configuration on top.
+func (r *Result) with(c *Config, clues []wish) *Result {
+	request := r.request
+	request.Configs = append(slices.Clip(request.Configs), c)
+	return r.v.resolve(request, clues)
+}
+
+// read turns settings into wishes.
+func (v *evaluator) read(configs []*Config) {
+	order := 0
+	for _, c := range configs {
+		v.seeded = true
+		earlier := order
+		for _, setting := range c.Settings {
+			s := v.byKind[named][setting.Name]
+			if s == nil {
+				continue
+			}
+			w, at := &v.wishes[s.id], Pos{c.Name, setting.Line}
+			if v.isUnknown(s) {
+				*w = wish{text: setting.Value, at: at, certain: true}
+			}
+			if !s.typ.accepts(setting) {
+				continue
+			}
+			// Merging takes an overridden line out, whereas within a file it leaves a trace.
+			if order++; w.order <= earlier {
+				*w = wish{}
+			}
+			w.take(s, setting.Value, at, order)
+		}
+	}
+}
+
+func (w *wish) take(s *symbol, value string, at Pos, order int) {
+	w.set, w.text, w.at, w.order = true, value, at, order
+	if s.typ.isLogic() {
+		w.level = levelOf(value[:1])
+		switch w.peak = max(w.peak, w.level); w.level {
+		case yes:
+			w.yesOrder, w.firstYes = order, cmp.Or(w.firstYes, order)
+		case mod:
+			w.lastMod = order
+		}
+	}
+}
+
+// settle computes everything, so that from now on nothing is written.
+func (v *evaluator) settle() {
+	v.modulesOn()
+	for _, s := range v.symbols {
+		v.state(s)
+	}
+	for _, n := range v.nodes {
+		v.needs(n)
+	}
+	for _, c := range v.choices {
+		v.pick(c)
+	}
+}
+
+// dropOutOfRange gives its default to each number that was given outside its range.
+// In olddefconfig, what was computed from the clamped number stays as it is.
+func (v *evaluator) dropOutOfRange() {
+	var dropped []*symbol
+	for _, s := range v.defined {
+		if w := &v.wishes[s.id]; w.set && !s.typ.isLogic() {
+			if bound, _ := v.outOfRange(s, w.text); bound != nil {
+				w.set, dropped = false, append(dropped, s)
+			}
+		}
+	}
+	for _, s := range dropped {
+		v.states[s.id].epoch = 0
+	}
+	if len(dropped) > 0 && v.mode == Defconfig {
+		v.forget()
+	}
+	v.settle()
+}
+
+// Value returns "y", "m", "n", a number or a string's text for a symbol, named
+// with or without [Prefix]. A number or a string that a .config would not list is "".
+func (r *Result) Value(name string) (string, error) {
+	s, err := r.v.find(name)
+	if err != nil {
+		return "", err
+	}
+	return r.v.listed(s), nil
+}
+
+func (v *evaluator) listed(s *symbol) string {
+	if !s.typ.isLogic() && !v.state(s).written {
+		return ""
+	}
+	return v.shown(s)
+}
+
+// Uncertain lists the symbols whose values rest on a probe that has no answer, or
+// on a symbol that a partial model lacks.
+func (r *Result) Uncertain() []string {
+	var names []string
+	for _, s := range r.v.defined {
+		if !r.v.isSure(s) {
+			names = append(names, s.name)
+		}
+	}
+	return names
+}
+
+// Unknowns lists the probes, as they are written, and the missing symbols that
+// one symbol's value rests on. With none, the value is sure.
+func (r *Result) Unknowns(name string) []string {
+	s, err := r.v.find(name)
+	if err != nil {
+		return nil
+	}
+	return r.v.unknowns(s)
+}
+
+func (v *evaluator) unknowns(s *symbol) []string {
+	var found []string
+	seen := map[*symbol]bool{s: true}
+	for todo := []*symbol{s}; len(todo) > 0 && !v.isSure(s); todo = todo[1:] {
+		next := todo[0]
+		if v.isUnknown(next) {
+			found = append(found, next.name)
+			continue
+		}
+		group := []*symbol{next}
+		if next.choice != nil {
+			group = next.choice.members
+		}
+		for _, member := range group {
+			v.influences(member, func(from *symbol, via *property) {
+				if !seen[from] && !v.isSure(from) && v.couldMatter(via) {
+					seen[from], todo = true, append(todo, from)
+				}
+			})
+		}
+	}
+	switch {
+	case found != nil || v.isSure(s):
+		return found
+	case v.modules != nil && s != v.modules && s.typ == Tristate && !v.isSure(v.modules):
+		return v.unknowns(v.modules)
+	}
+	return []string{"a missing file"}
+}
+
+// couldMatter is false for a line whose effect is the same whatever the unknowns are.
+func (v *evaluator) couldMatter(p *property) bool {
+	switch p.kind {
+	case propSelect, propImply:
+		return !v.push(p).sure()
+	case propDefault, propRange:
+		if owner := p.owner.sym; owner != nil {
+			for earlier := range owner.properties(p.kind) {
+				if earlier == p || v.applies(earlier).lo > no {
+					return earlier == p && v.applies(p).hi > no
+				}
+			}
+		}
+		return v.applies(p).hi > no
+	}
+	return !v.cond(p.cond).sure()
+}
