@@ -89,7 +89,7 @@ func checkArch(tree *source.Tree, arch string) error {
 	if slices.Contains(names, "x86") {
 		names = append(names, "x86_64", "i386")
 	}
-	if names == nil {
+	if len(names) == 0 {
 		return nil
 	}
 	return fmt.Errorf("this kernel has no architecture %s, only %s%s", arch, strings.Join(names, ", "), suggest.DidYouMean(arch, names))

@@ -79,3 +79,28 @@ func TestArchitecturesThatShareAFolder(t *testing.T) {
 		}
 	}
 }
+
+func TestConfigSaysItsArchitectureByHeadingOrPlace(t *testing.T) {
+	for name, want := range map[string]string{
+		"arch/arm/configs/omap_defconfig": "arm", "linux/arch/x86/configs/i386_defconfig": "i386", "arch/x86/configs/tiny.config": "x86", "search/a/configs/x": "",
+	} {
+		if got := kconfig.NewConfig(name).GuessArch(); got != want {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}
+
+func FuzzParseConfig(f *testing.F) {
+	f.Add("CONFIG_A=y # x\n# CONFIG_B is not set\nCONFIG_S=\"\\\"\"\n")
+	f.Fuzz(func(t *testing.T, content string) {
+		c, err := kconfig.ParseConfig("c", []byte(content))
+		if err != nil {
+			return
+		}
+		for _, s := range c.Settings {
+			if again, _ := parseConfig(t, s.String()).Lookup(kconfig.Prefix + s.Name); again.Value != s.Value || again.Quoted != s.Quoted {
+				t.Errorf("%+v reads back as %+v", s, again)
+			}
+		}
+	})
+}

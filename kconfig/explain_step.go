@@ -219,7 +219,7 @@ func (x *explainer) unselectedStep(s *symbol) step {
 	}
 	switch {
 	case selectors != nil:
-		ways = append(ways, "nothing selects it now, of "+strings.Join(selectors, ", "))
+		ways = append(ways, "none of these selects it now: "+strings.Join(selectors, ", "))
 	case ways == nil && x.partial:
 		ways = []string{"nothing in this partial tree selects it"}
 	case ways == nil:

@@ -57,9 +57,10 @@ func Load(ctx context.Context, tree *source.Tree, o Options) (*Model, error) {
 		return nil, err
 	}
 	in := &inputs{
-		ctx: ctx, tree: tree, env: newEnvironment(tree, arch, o), top: path.Clean(cmp.Or(o.File, topFile)),
-		files: map[string]*source.File{}, answers: map[string]string{},
+		ctx: ctx, tree: tree, env: newEnvironment(tree, arch, o), top: path.Clean(cmp.Or(o.File, topFile)), alone: o.File != "",
+		files: &fileCache{tree: tree, reads: map[string]func() (*source.File, error){}}, answers: map[string]string{},
 	}
+	defer in.files.readAhead(ctx, in.top, ArchDir(arch))()
 	if o.Probes != nil {
 		maps.Copy(in.answers, o.Probes.Answers)
 	}
@@ -90,7 +91,8 @@ type inputs struct {
 	tree    *source.Tree
 	env     *environment
 	top     string
-	files   map[string]*source.File
+	alone   bool // top is one file of a kernel, whatever its name
+	files   *fileCache
 	answers map[string]string
 }
 
@@ -111,7 +113,7 @@ type loader struct {
 func newLoader(in *inputs) *loader {
 	l := &loader{inputs: in, builder: newBuilder(1 << 15), seen: map[string]bool{}, asked: map[string]bool{}}
 	l.include = l.source
-	l.macros = &macros{variables: map[string]*variable{}, shell: l.ask, incomplete: in.top != topFile}
+	l.macros = &macros{variables: map[string]*variable{}, shell: l.ask, incomplete: in.alone}
 	l.macros.outside = func(name string) expansion { return in.env.lookup(name, l.macros) }
 	return l
 }
@@ -127,16 +129,16 @@ func (l *loader) ask(command string) expansion {
 
 func (l *loader) readAll() (err error) {
 	defer catch(&err)
-	f, err := l.open(l.top)
+	f, err := l.files.open(l.top)
 	switch {
 	case err == nil:
 		l.read(Pos{l.top, 1}, f, l.root)
-	case l.top == topFile && errors.Is(err, source.ErrNotInCorpus):
+	case !l.alone && errors.Is(err, source.ErrNotInCorpus):
 		l.lacks(l.top)
 	default:
 		return err
 	}
-	if l.top == topFile && l.missing != nil && l.tree.State() != source.Complete {
+	if !l.alone && l.missing != nil && l.tree.State() != source.Complete {
 		l.readStrays()
 	}
 	if l.count == 0 {
@@ -154,15 +156,6 @@ func (l *loader) lacks(what string) {
 	}
 }
 
-func (l *loader) open(name string) (*source.File, error) {
-	if f := l.files[name]; f != nil {
-		return f, nil
-	}
-	f, err := l.tree.ReadFile(name)
-	l.files[name] = f
-	return f, err
-}
-
 func (l *loader) source(at Pos, written token, in *node) {
 	fail := func(format string, args ...any) { panic(Problem{at, CodeSource, fmt.Sprintf(format, args...)}) }
 	if written.kind == tokOpaque {
@@ -176,7 +169,7 @@ func (l *loader) source(at Pos, written token, in *node) {
 	if i := slices.Index(l.stack, name); i >= 0 {
 		fail("source %q makes a loop: %s -> %s", name, strings.Join(l.stack[i:], " -> "), name)
 	}
-	f, err := l.open(name)
+	f, err := l.files.open(name)
 	switch {
 	case errors.Is(err, source.ErrNotInCorpus):
 		l.lacks(name)

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"github.com/kxray/kxray/internal/text"
 )
 
 // Limits on macros, far above what a kernel needs.
 const (
-	maxExpansion = 1 << 20  // bytes in one value
-	maxMacroWork = 32 << 20 // bytes of text read and made, over a whole tree
-	callCost     = 32       // what one call counts for, so that empty values are not free
+	maxExpansion = 1 << 20 // bytes in one value
+	maxMacroWork = 8 << 20 // bytes of text read and made, over a whole tree
+	callCost     = 32      // what one call counts for, so that empty values are not free
 )
 
 // An expansion is the value of some macro text. It is unknown if it rests on a
@@ -145,7 +147,7 @@ func splitArguments(body string) []string {
 func (m *macros) builtin(name string, args []expansion) expansion {
 	takes := func(n int) {
 		if len(args) != n {
-			m.fail(CodeMacro, "$(%s) takes %d arguments and is given %d; write a comma as $(comma)", name, n, len(args))
+			m.fail(CodeMacro, "$(%s) takes %s and is given %d; write a comma as $(comma)", name, text.Count(n, "argument"), len(args))
 		}
 	}
 	switch name {

@@ -14,6 +14,7 @@ import (
 	"github.com/kxray/kxray/kxray/gates"
 	"github.com/kxray/kxray/kxray/gates/fragments"
 	"github.com/kxray/kxray/kxray/gates/kconfigs"
+	"github.com/kxray/kxray/source"
 )
 
 func (a *app) configCheckCommand() *cobra.Command {
@@ -84,9 +85,12 @@ func checkKconfigTree(ctx context.Context, o *kconfigOptions, run *kconfigRun, l
 	} else {
 		problems = run.Check()
 	}
-	survey, err := kconfig.NewSurvey(ctx, run.tree)
-	if err != nil {
-		return nil, err
+	var survey *kconfig.Survey
+	if o.file == "" || run.tree.State() == source.Complete {
+		var err error
+		if survey, err = kconfig.NewSurvey(ctx, run.tree); err != nil {
+			return nil, err
+		}
 	}
 	if o.file != "" {
 		f, err := run.tree.ReadFile(o.file)

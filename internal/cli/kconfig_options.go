@@ -107,17 +107,21 @@ func (a *app) openKconfig(ctx context.Context, o *kconfigOptions, operands ...st
 	return &run, err
 }
 
-// kconfigTree opens the kernel. A --file that is no part of one makes its folder the tree.
+// kconfigTree opens the kernel. A --file that is no part of one is read from a folder that holds it.
 func (a *app) kconfigTree(ctx context.Context, o *kconfigOptions) (*source.Tree, error) {
 	tree, err := a.kernel(ctx, &o.options)
-	if o.file == "" || err != nil && !errors.Is(err, source.ErrNoTree) {
+	if o.file == "" || tree == nil {
 		return tree, err
 	}
 	_, inTree := within(tree.Dir(), o.file)
 	if _, notHere := os.Stat(o.file); notHere == nil && (err != nil || !inTree) {
-		dir, base := filepath.Split(o.file)
-		o.file = base
-		return source.OpenContext(ctx, cmp.Or(dir, "."))
+		defer tree.Close()
+		dir := "."
+		if !filepath.IsLocal(o.file) {
+			dir, o.file = filepath.Dir(o.file), filepath.Base(o.file)
+		}
+		o.file = filepath.ToSlash(o.file)
+		return source.OpenContext(ctx, dir)
 	}
 	o.file = treePath(tree, o.file)
 	return tree, err
