@@ -1,0 +1,112 @@
+package search
+
+import (
+	"path"
+	"strings"
+
+	"github.com/kxray/kxray/source/symbols"
+)
+
+// A tally counts the folders that use something. Folders come one after another, so the last is all that it must remember.
+type tally struct{ count, last int32 }
+
+func (t *tally) usedBy(folder int32) {
+	if t.last != folder {
+		t.count, t.last = t.count+1, folder
+	}
+}
+
+// A popularity says how widely each document, file and folder is used.
+type popularity struct {
+	docs, files, folders []tally
+	folderOf             []int32 // by file, counted from 1
+}
+
+// maxTwins is the most definitions that one reference is taken to mean: a function has one in each architecture.
+const maxTwins = 24
+
+// link resolves each document's references as a linker would, and counts them.
+// Counting folders and not calls keeps one large driver from making its own helpers look central.
+func (b *builder) link() popularity {
+	pop := popularity{docs: make([]tally, b.documents), files: make([]tally, len(b.files)), folderOf: make([]int32, len(b.files))}
+	type place struct{ doc, file int32 }
+	shared := map[uint64][]place{}
+	folders := map[string]int32{}
+	byFolder := [][]int{nil}
+	for i, f := range b.files {
+		dir := path.Dir(f.path)
+		if folders[dir] == 0 {
+			folders[dir], byFolder = int32(len(byFolder)), append(byFolder, nil)
+		}
+		pop.folderOf[i], byFolder[folders[dir]] = folders[dir], append(byFolder[folders[dir]], i)
+		for j, d := range f.docs {
+			if strings.HasSuffix(f.path, ".h") || !d.static && (d.kind == symbols.Function || d.kind == symbols.Variable) {
+				key := refKey([]byte(d.name), d.kind.IsTag())
+				shared[key] = append(shared[key], place{int32(f.firstDoc + j), int32(i)})
+			}
+		}
+	}
+	pop.folders = make([]tally, len(byFolder))
+
+	own := map[uint64]int{}
+	var visible []place
+	for folder, files := range byFolder {
+		for _, i := range files {
+			f := b.files[i]
+			clear(own)
+			for j, d := range f.docs {
+				if key := refKey([]byte(d.name), d.kind.IsTag()); own[key] == 0 || d.endLine-d.line > f.docs[own[key]-1].endLine-f.docs[own[key]-1].line {
+					own[key] = j + 1 // of twins under #if, the one that is no stub
+				}
+			}
+			for j := range f.docs {
+				d := &f.docs[j]
+				for _, key := range d.refs {
+					visible = visible[:0]
+					if own[key] > 0 {
+						visible = append(visible, place{int32(f.firstDoc + own[key] - 1), int32(i)})
+					} else if twins := shared[key]; len(twins) <= maxTwins {
+						for _, p := range twins {
+							if sees(f.path, b.files[p.file].path, len(twins) > 1) {
+								visible = append(visible, p)
+							}
+						}
+					}
+					for _, p := range visible {
+						pop.docs[p.doc].usedBy(int32(folder))
+						if len(visible) <= 2 { // a definition and its stub
+							pop.files[p.file].usedBy(int32(folder))
+							pop.folders[pop.folderOf[p.file]].usedBy(int32(folder))
+							d.uses = append(d.uses, int(p.doc))
+						}
+					}
+				}
+				d.refs = nil
+			}
+		}
+	}
+	return pop
+}
+
+// sees reports whether code in one file can mean a definition in another. Where
+// there are twins, one in a driver or a tool is meant only by its neighbours.
+func sees(from, to string, twins bool) bool {
+	if from[:strings.IndexByte(from, '/')+1] != to[:strings.IndexByte(to, '/')+1] && (outsideKernel(from) || outsideKernel(to)) {
+		return false
+	}
+	if !twins || strings.HasPrefix(to, "include/") {
+		return true
+	}
+	private := strings.HasPrefix(to, "drivers/") || strings.HasPrefix(to, "sound/") || strings.Contains(to, "/boot/") ||
+		strings.HasSuffix(to, ".h") && !strings.Contains(to, "/include/")
+	return !private || strings.HasPrefix(from, to[:strings.LastIndexByte(to, '/')+1])
+}
+
+// outsideKernel reports whether a file is of a program that only travels with the kernel.
+func outsideKernel(name string) bool {
+	switch top, _, _ := strings.Cut(name, "/"); top {
+	case "tools", "samples", "scripts", "Documentation", "usr":
+		return true
+	}
+	return false
+}

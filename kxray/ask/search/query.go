@@ -1,0 +1,122 @@
+package search
+
+import (
+	"math"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A concept is one word of a query, with all the terms that can stand for it.
+type concept struct {
+	term    string
+	idf     float64
+	aliases []alias // the term itself comes first
+}
+
+// A query is a question taken apart.
+type query struct {
+	concepts []concept
+	totalIDF float64
+	names    map[int]bool      // the documents whose names it spells out
+	postings map[string]cursor // by term
+}
+
+func (x *Index) idf(postings cursor) float64 {
+	n := 0
+	if postings != nil {
+		n = postings.number()
+	}
+	return math.Log(1 + (float64(x.Documents-n)+0.5)/(float64(n)+0.5))
+}
+
+func (x *Index) parse(text string, plain bool) (*query, error) {
+	q := &query{names: map[int]bool{}, postings: map[string]cursor{}}
+	var words []string
+	eachWord([]byte(text), func(word []byte) { words = append(words, string(word)) })
+	words = words[:min(len(words), maxWords)]
+	var phrases map[string][]alias
+	if !plain {
+		var err error
+		if phrases, err = x.phrases(q, words); err != nil {
+			return nil, err
+		}
+	}
+	for _, word := range words {
+		term := termOf(word)
+		if term == "" || slices.ContainsFunc(q.concepts, func(c concept) bool { return c.term == term }) {
+			continue
+		}
+		aliases := []alias{{term, 1}}
+		if !plain {
+			learned, err := x.lookup(aliasTable, term)
+			if err != nil {
+				return nil, err
+			}
+			for len(learned) > 0 {
+				aliases = append(aliases, alias{string(learned.bytes()), float64(learned.number()) / 100 * x.weights.alias})
+			}
+			aliases = append(aliases, phrases[term]...)
+		}
+		if err := x.addConcept(q, aliases); err != nil {
+			return nil, err
+		}
+	}
+	if plain {
+		return q, nil
+	}
+	return q, x.findNames(q, text)
+}
+
+// postings reads a term's list, once for a query. It is nil if no document has the term.
+func (x *Index) postings(q *query, term string) (postings cursor, err error) {
+	postings, seen := q.postings[term]
+	if !seen {
+		postings, err = x.lookup(termTable, term)
+		q.postings[term] = postings
+	}
+	return postings, err
+}
+
+// addConcept adds the first of some terms, with those of the rest that the tree has.
+func (x *Index) addConcept(q *query, aliases []alias) error {
+	c := concept{term: aliases[0].term}
+	for _, a := range aliases {
+		postings, err := x.postings(q, a.term)
+		if err != nil {
+			return err
+		}
+		if postings == nil || slices.ContainsFunc(c.aliases, func(b alias) bool { return b.term == a.term }) {
+			continue
+		}
+		if c.aliases == nil {
+			c.idf = x.idf(postings)
+		}
+		a.weight *= min(x.idf(postings)/c.idf, 1) // a commoner term says less
+		c.aliases = append(c.aliases, a)
+	}
+	if c.aliases != nil {
+		q.concepts, q.totalIDF = append(q.concepts, c), q.totalIDF+c.idf
+	}
+	return nil
+}
+
+var identifier = regexp.MustCompile(`\w+(\(\))?`)
+
+// findNames looks up what can only be a name: vfs_write, schedule(), or a query of one word.
+func (x *Index) findNames(q *query, text string) error {
+	words := identifier.FindAllString(text, -1)
+	for i, word := range words {
+		if len(words) > 1 && !strings.ContainsAny(word, "_(") && (i == 0 || words[i-1] != "struct") {
+			continue
+		}
+		docs, err := x.lookup(nameTable, strings.ToLower(strings.TrimSuffix(word, "()")))
+		if err != nil {
+			return err
+		}
+		for len(docs) > 0 {
+			q.names[docs.number()] = true
+		}
+	}
+	return nil
+}
