@@ -35,8 +35,9 @@ type Result struct {
 	Query string `json:"query"`
 
 	// Of the first expected hit, counted from 1; 0 if there is none among the first k.
-	SymbolRank int `json:"symbol_rank"`
-	FileRank   int `json:"file_rank"`
+	SymbolRank int  `json:"symbol_rank"`
+	FileRank   int  `json:"file_rank"`
+	Missed     bool `json:"missed"` // no expected symbol was hit or, if it expects none, no file
 
 	Absent  []string `json:"absent,omitempty"`  // expected, but not in the tree, and so not scored
 	Skipped string   `json:"skipped,omitempty"` // why the question is not scored at all
@@ -101,6 +102,7 @@ func Run(ctx context.Context, index *search.Index, questions []Question, opts Op
 				}
 				result.SymbolRank, result.FileRank = ranking.Symbols.add(hits, wantSymbols), ranking.Files.add(hits, wantFiles)
 			}
+			result.Missed = result.SymbolRank == 0 && (wantSymbols != nil || result.FileRank == 0)
 		}
 		report.Results = append(report.Results, result)
 	}

@@ -149,6 +149,11 @@ func (c *Client) Remote() bool {
 	return !loopback(c.conn.base.Hostname()) || c.conn.API == Ollama && ollamaCloud(c.conn.Name)
 }
 
+// InTheClear reports whether a request, and so the key, would cross a network unencrypted.
+func (c *Client) InTheClear() bool {
+	return c.conn.base.Scheme != "https" && !loopback(c.conn.base.Hostname())
+}
+
 // Limits asks the server, once, what the model can take.
 func (c *Client) Limits(ctx context.Context) (Limits, error) {
 	if c.limits.Context > 0 {

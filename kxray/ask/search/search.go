@@ -101,8 +101,11 @@ next:
 	return nil
 }
 
-// shortlisted is how many documents are ranked again.
-const shortlisted = 250
+// So many documents are ranked again: at first, and at most.
+const (
+	shortlisted    = 250
+	maxShortlisted = 16000
+)
 
 // Search returns the definitions that best fit a text, best first. Of those that
 // share a name, such as a function and its stub, it returns only the best, unless the text spells that name out.
@@ -134,7 +137,7 @@ func (x *Index) Search(ctx context.Context, text string, opts Options) ([]Hit, e
 			x.rerank(q, list)
 		}
 		hits, err := x.hits(ctx, q, list, opts)
-		if err != nil || len(hits) == opts.Limit || len(list) < n {
+		if err != nil || len(hits) == opts.Limit || len(list) < n || n >= maxShortlisted {
 			return hits, err
 		}
 	}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/kxray/kxray/kxray/ask"
+	"github.com/kxray/kxray/kxray/live"
+	"github.com/kxray/kxray/source"
+)
+
+// valueOptions name what is read from a kernel's memory for a question. Nothing
+// else is: memory holds secrets, and the model may be on another machine.
+type valueOptions struct {
+	live        liveOptions
+	expressions []string
+}
+
+func (o *valueOptions) valueFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&o.expressions, "value", nil, "give the model this `EXPRESSION`'s value, as kxray live print reads it; may be repeated")
+	cmd.Flags().StringVar(&o.live.core, "core", "", "the ELF dump that values are read from (default: the running kernel)")
+	cmd.Flags().StringVar(&o.live.vmlinux, "vmlinux", "", "that kernel's build")
+	cmd.Flags().StringVar(&o.live.kallsyms, "kallsyms", "", "in place of a vmlinux, the kallsyms of the same boot")
+	cmd.MarkFlagsMutuallyExclusive("vmlinux", "kallsyms")
+}
+
+func (a *app) readValues(o *valueOptions, tree *source.Tree) (values []ask.Value, err error) {
+	if len(o.expressions) == 0 {
+		if o.live.core+o.live.vmlinux+o.live.kallsyms != "" {
+			err = errors.New("say what to read from that kernel, as in: --value jiffies_64")
+		}
+		return nil, err
+	}
+	expressions := make([]live.Expression, len(o.expressions))
+	for i, typed := range o.expressions {
+		if expressions[i], err = live.ParseExpression(typed); err != nil {
+			return nil, err
+		}
+	}
+	err = a.withLiveKernel(&o.live, func(k attachedKernel) error {
+		have := tree.Version()
+		if series := fmt.Sprintf("%d.%d.", have.Major, have.Minor); !strings.HasPrefix(k.core.Release(), series) {
+			a.notef("the values are those of Linux %s, and the sources those of %s", k.core.Release(), have)
+		}
+		values, err = ask.ReadValues(k.Kernel, expressions)
+		return err
+	})
+	return values, err
+}
