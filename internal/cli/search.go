@@ -171,14 +171,13 @@ func (a *app) withSearchIndex(ctx context.Context, tree *source.Tree, rebuild bo
 	if err != nil {
 		return err
 	}
-	changed := index.Changed()
 	if err = errors.Join(use(index), index.Close()); errors.Is(err, search.ErrDamaged) && !rebuild {
 		a.notef("the search index is damaged; building it again")
 		return a.withSearchIndex(ctx, tree, true, use)
 	}
-	if n := len(changed); n > 0 {
+	if changed := index.Changed(); len(changed) > 0 {
 		a.notef("%s changed since the search index was built (%s%s); to find what is new there, run: kxray search --rebuild QUERY",
-			text.Count(n, "file"), changed[0], textIf(n > 1, ", ..."))
+			text.Count(len(changed), "file"), changed[0], textIf(len(changed) > 1, ", ..."))
 	}
 	return err
 }

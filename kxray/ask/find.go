@@ -14,6 +14,15 @@ import (
 // unescape undoes what some models do to names for Markdown's sake.
 func unescape(answer string) string { return strings.ReplaceAll(answer, `\_`, "_") }
 
+// parseBlocks finds the code in Markdown. In the result only blocks of code are not
+// prose, because comments and orders to kxray have been spoiled; offsets hold.
+func parseBlocks(markdown string) *prose.Doc {
+	return prose.Parse(prose.Markdown, []byte(strings.NewReplacer("<!--", "&!--", "kxray:", "kxray;").Replace(markdown)))
+}
+
+// inBlock reports whether a byte that is not white space lies in a block of code.
+func inBlock(doc *prose.Doc, offset int) bool { return doc.Prose[offset] != doc.Text[offset] }
+
 var (
 	looseFile = regexp.MustCompile(`\b([A-Za-z0-9][\w-]+\.[chS])\b(?::(?:(\d+)|((?:struct |union |enum )?[A-Za-z_]\w*(?:\(\))?)))?`)
 	looseName = regexp.MustCompile(`\w+`)
@@ -27,7 +36,7 @@ var (
 // cannot silence anything, and a name needs no backticks or parentheses.
 func findMentions(answer string) []mention.Mention {
 	text := []byte(answer)
-	parsed := prose.Parse(prose.Markdown, text)
+	parsed := parseBlocks(answer)
 	found := mention.Find(&prose.Doc{Format: prose.Markdown, Text: text, Prose: text, Code: parsed.Code}, mention.Options{Symbols: true})
 
 	taken := make([]bool, len(text))
@@ -49,8 +58,7 @@ func findMentions(answer string) []mention.Mention {
 	}
 
 	for _, at := range looseFile.FindAllStringSubmatchIndex(answer, -1) {
-		inBlock := parsed.Prose[at[0]] != text[at[0]]
-		if taken[at[0]] || before(at[0], ".", "->", "*", "-") || inBlock && !before(at[0], "// ", "* ", "/") { // regs.h may be a member
+		if taken[at[0]] || before(at[0], ".", "->", "*", "-") || inBlock(parsed, at[0]) && !before(at[0], "// ", "* ", "/") { // regs.h may be a member
 			continue
 		}
 		start := at[0]
@@ -74,12 +82,12 @@ func findMentions(answer string) []mention.Mention {
 			start, end = start+1, end-1
 		}
 		name, after := answer[start:end], answer[end:]
-		called, inBlock := strings.HasPrefix(after, "("), parsed.Prose[start] != text[start]
+		called := strings.HasPrefix(after, "(")
 		switch {
 		case taken[start], taken[end-1], '0' <= name[0] && name[0] <= '9':
 		case !strings.Contains(strings.Trim(name, "_"), "_") && (!called || !parsed.InCode(start)):
 		case strings.HasSuffix(name, "_"), name[0] == '_' && before(start, "*") && !before(start, "**"): // a pattern: tcp_* or *_init
-		case inBlock && !called, before(start, "$"): // the example's own variables
+		case inBlock(parsed, start) && !called, before(start, "$"): // the example's own variables
 		default:
 			m := mention.Mention{Kind: mention.Symbol, Offset: start, Text: name, Symbol: name}
 			if called {

@@ -121,13 +121,13 @@ func (w *blueprintWriter) marked(ctx context.Context, body string, references []
 			uncited[strings.TrimSuffix(r.Text, "()")] = r
 		}
 	}
-	doc := prose.Parse(prose.Markdown, []byte(body))
+	doc := parseBlocks(body)
 	var out strings.Builder
 	done := 0
 	for _, m := range findMentions(body) {
 		key := strings.TrimSuffix(m.Text, "()")
 		r, ok := uncited[key]
-		if !ok || doc.Prose[m.Offset] != body[m.Offset] || m.Kind != mention.Path && m.Kind != mention.Symbol || r.Symbol == "" && r.Line == 0 {
+		if !ok || inBlock(doc, m.Offset) || m.Kind != mention.Path && m.Kind != mention.Symbol || r.Symbol == "" && r.Line == 0 {
 			continue
 		}
 		delete(uncited, key)
@@ -191,11 +191,11 @@ func asText(markdown string) string {
 	disarm := strings.NewReplacer("<", "&lt;", "[", "&#91;", ":", "&#58;")
 	// Disarmed HTML is parsed as Markdown, which can move where code begins.
 	for {
-		doc := prose.Parse(prose.Markdown, []byte(strings.ReplaceAll(markdown, "kxray:", "kxray;"))) // it would blank an order
+		doc := parseBlocks(markdown)
 		var out strings.Builder
 		done := 0
 		for _, at := range active.FindAllStringIndex(markdown, -1) {
-			if !doc.InCode(at[0]) && doc.Prose[at[0]] == markdown[at[0]] {
+			if !doc.InCode(at[0]) && !inBlock(doc, at[0]) {
 				out.WriteString(markdown[done:at[0]] + disarm.Replace(markdown[at[0]:at[1]]))
 				done = at[1]
 			}

@@ -43,7 +43,7 @@ type Reference struct {
 }
 
 // Verify checks all that a text names, with the judge of the mentions gate, and
-// returns each reference once, in order. The finder may be nil.
+// returns each reference once, in order. With no finder it reads the whole tree.
 func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answer string, sources []Source) ([]Reference, error) {
 	var mentions []mention.Mention
 	place := map[mention.Mention]int{}
@@ -53,6 +53,9 @@ func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answe
 		} else if isCall(m) {
 			mentions[i].Symbol = m.Symbol // the stronger claim
 		}
+	}
+	if finder == nil {
+		finder = symbols.Scan(tree)
 	}
 	judge := mention.NewJudge(tree, finder)
 	verdicts, err := judge.Judge(ctx, mentions)

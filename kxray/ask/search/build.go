@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/kxray/kxray/internal/wire"
 	"github.com/kxray/kxray/source"
 )
 
@@ -38,7 +39,7 @@ func (v *vocabulary) id(term string) termID {
 }
 
 type postings struct {
-	data        []byte
+	data        wire.Buffer
 	count, last int
 }
 
@@ -149,7 +150,8 @@ func (b *builder) add(f builtFile) {
 		for _, t := range doc.terms {
 			b.postings = append(b.postings, make([]postings, max(int(t.term)+1-len(b.postings), 0))...)
 			p := &b.postings[t.term]
-			p.data = le.AppendUint16(appendNumber(p.data, b.documents-p.last), uint16(t.counts))
+			p.data.Uint(b.documents - p.last)
+			p.data.Uint(int(t.counts))
 			p.count, p.last = p.count+1, b.documents
 		}
 		for f, n := range doc.lengths {

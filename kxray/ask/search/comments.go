@@ -59,7 +59,11 @@ func summarize(comment []byte, name string) (summary string, rest []byte) {
 		if size > 0 && line == "" || strings.HasPrefix(line, "@") && (size > 0 || strings.Contains(line, ":")) {
 			break
 		}
-		if before, title, ok := strings.Cut(line, name); ok && size == 0 && (before == "" || symbols.Kind(strings.TrimSpace(before)).IsTag()) {
+		untagged := line
+		if first, after, _ := strings.Cut(line, " "); symbols.Kind(first).IsTag() || first == "typedef" {
+			untagged = after
+		}
+		if title, ok := strings.CutPrefix(untagged, name); ok && size == 0 {
 			if title = strings.TrimLeft(title, "() \t"); title == "" || title[0] == '-' || title[0] == ':' {
 				line = strings.TrimLeft(title, "-: \t")
 			}

@@ -27,14 +27,13 @@ const (
 // counts says how often a term is in each field of a definition, up to what the field's bits hold.
 type counts uint16
 
-var fieldShift = [numFields + 1]uint{0, 2, 4, 7, 11, 16}
+// The commonest fields have the low bits, so that most counts are stored in one byte.
+var fieldShift, fieldMax = [numFields]uint{5, 11, 13, 7, 0}, [numFields]counts{3, 3, 7, 15, 31}
 
-func (c counts) in(f field) int {
-	return int(c>>fieldShift[f]) & (1<<(fieldShift[f+1]-fieldShift[f]) - 1)
-}
+func (c counts) in(f field) int { return int(c >> fieldShift[f] & fieldMax[f]) }
 
 func (c *counts) add(f field) {
-	if c.in(f) < 1<<(fieldShift[f+1]-fieldShift[f])-1 {
+	if c.in(f) < int(fieldMax[f]) {
 		*c += 1 << fieldShift[f]
 	}
 }

@@ -5,29 +5,33 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/kxray/kxray/internal/wire"
 	"github.com/kxray/kxray/source/symbols"
 )
 
 // format changes with whatever changes the bytes of an index: its layout, the stemmer, what is indexed.
 const format = 1
 
-// A header is the last blob, as JSON. Its other fields are the numbers of blobs.
+// The index is a segment. Its first records each hold the records of a few
+// documents, and have their names as keys. The others are the entries of the
+// tables, each after its own key. These are its named blocks.
+const (
+	headerBlock  = "header"
+	traitsBlock  = "traits"
+	filesBlock   = "files"
+	pathsBlock   = "paths"
+	foldersBlock = "folders"
+)
+
+// A header is stored as JSON.
 type header struct {
 	Format      int
 	Version     string // of the kernel
 	Documents   int
-	NumBuckets  int
 	MeanLengths [numFields]float64
-
-	Records int // the first of the blobs that each hold recordsPerBlob records
-	Buckets int // the first of the dictionary's buckets
-	Traits  int
-	Files   int
-	Paths   int
-	Folders int
 }
 
-const recordsPerBlob = 16
+const documentsPerRecord = 16
 
 // A record is what a hit shows of a definition, and what it refers to.
 type record struct {
@@ -37,20 +41,22 @@ type record struct {
 	uses                     []int // documents
 }
 
-func (r record) append(to []byte) []byte {
-	own := appendBytes(appendBytes(appendBytes(nil, r.name), r.summary), string(r.kind))
-	own = appendNumber(appendNumber(appendNumber(own, r.firstLine), r.line), r.endLine)
-	for _, doc := range r.uses {
-		own = appendNumber(own, doc)
+func (r record) writeTo(to *wire.Buffer) {
+	var own wire.Buffer
+	for _, s := range []string{r.name, r.summary, string(r.kind)} {
+		own.Text(s)
 	}
-	return appendBytes(to, own)
+	for _, n := range append([]int{r.firstLine, r.line, r.endLine}, r.uses...) {
+		own.Uint(n)
+	}
+	to.Bytes(own)
 }
 
-func readRecord(c cursor) record {
-	r := record{name: string(c.bytes()), summary: string(c.bytes()), kind: symbols.Kind(c.bytes())}
-	r.firstLine, r.line, r.endLine = c.number(), c.number(), c.number()
-	for len(c) > 0 {
-		r.uses = append(r.uses, c.number())
+func readRecord(data string) record {
+	c := wire.NewReader(data)
+	r := record{name: c.Text(), summary: c.Text(), kind: symbols.Kind(c.Text()), firstLine: c.Uint(), line: c.Uint(), endLine: c.Uint()}
+	for c.More() {
+		r.uses = append(r.uses, c.Uint())
 	}
 	return r
 }
@@ -72,10 +78,10 @@ const (
 func squeeze(n int) byte       { return byte(min(math.Round(16*math.Log1p(float64(n))), 255)) }
 func unsqueeze(b byte) float64 { return math.Expm1(float64(b) / 16) }
 
-// Each file has a row: these fields, at these offsets.
+// Each file has a row: these fields, at these offsets, with the low byte first.
 const (
 	fileFirstDoc = 0  // 4 bytes
-	filePathEnd  = 4  // 4 bytes, into the blob of paths
+	filePathEnd  = 4  // 4 bytes, into the block of paths
 	fileHash     = 8  // 8 bytes, of its text
 	fileStamp    = 16 // 8 bytes
 	fileUsers    = 24 // 1 byte: how many folders use what it defines
@@ -83,14 +89,16 @@ const (
 	fileRow      = 26
 )
 
-// A table is one of the dictionary's kinds of key.
-type table byte
+// A table is a kind of key, and comes first in it.
+type table string
 
 const (
-	termTable  table = iota // a term: the number of its documents, then a gap and counts for each
-	nameTable               // a whole name: its documents
-	pathTable               // a term: the files that have it in their path
-	aliasTable              // a term: pairs of a term that names use for it, and a weight
+	nameTable  table = "n" // a whole name, in lower case
+	termTable  table = "t" // a term: the number of its documents, then a gap and counts for each
+	pathTable  table = "p" // a term: the files that have it in their path
+	aliasTable table = "a" // a term: pairs of a term that names use for it, and a weight in hundredths
 )
 
-func (t table) key(s string) uint64 { return xxh3.HashString(string(rune(t)) + s) }
+func (t table) key(s string) string { return string(t) + s }
+
+func hashKey(key string) uint32 { return uint32(xxh3.HashString(key)) }

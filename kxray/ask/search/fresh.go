@@ -1,21 +1,19 @@
 package search
 
 import (
-	"cmp"
 	"context"
-	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sort"
 	"strings"
 	"time"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sync/errgroup"
 
+	"github.com/kxray/kxray/internal/wire"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
@@ -37,18 +35,27 @@ func stamp(tree *source.Tree, name string) uint64 {
 
 // stampFolders lists each folder above some files, with its stamp. A file that is added changes one of these.
 func stampFolders(tree *source.Tree, files []string) []byte {
-	var stamps []byte
+	var stamps wire.Buffer
 	seen := map[string]bool{}
-	for _, name := range files {
+	for _, name := range append([]string{"Makefile"}, files...) { // the top, even of a tree with no source
 		for dir := path.Dir(name); !seen[dir]; dir = path.Dir(dir) {
-			seen[dir], stamps = true, le.AppendUint64(appendBytes(stamps, dir), stamp(tree, dir))
+			seen[dir] = true
+			stamps.Text(dir)
+			stamps.Hash(stamp(tree, dir))
 		}
 	}
 	return stamps
 }
 
-// maxTouched is the most files that are read to learn whether they have changed. More would slow every search.
-const maxTouched = 2000
+const (
+	// smallTree is the most files that are each looked at when the index is opened.
+	// For a whole kernel that would take three times as long as a search, so there
+	// only the folders are, which git and most editors change along with a file.
+	smallTree = 5000
+
+	// maxTouched is the most files that are read to learn whether they have changed.
+	maxTouched = 2000
+)
 
 // compare finds the files that have been changed, deleted or added since the index
 // was built. If they are more than one in a hundred, the index is outdated.
@@ -56,62 +63,57 @@ func (x *Index) compare(ctx context.Context) error {
 	if x.tree.Dir() == "" {
 		return nil
 	}
-	workers := runtime.GOMAXPROCS(0)
-	touched := make([][]int, workers)
-	var group errgroup.Group
-	for worker := range workers {
-		group.Go(func() error {
-			for file := worker * x.numFiles() / workers; file < (worker+1)*x.numFiles()/workers; file++ {
-				if now := stamp(x.tree, x.path(file)); now == 0 || now != le.Uint64(x.row(file)[fileStamp:]) {
-					touched[worker] = append(touched[worker], file)
-				}
-			}
-			return ctx.Err()
-		})
+	folders, err := x.touchedFolders()
+	if err != nil {
+		return err
 	}
-	added, err := x.added()
-	if failed := group.Wait(); failed != nil || err != nil {
-		return cmp.Or(failed, err)
-	}
-	suspects := slices.Concat(touched...)
-	if len(suspects) > maxTouched {
-		return errOutdated
-	}
-	for _, file := range suspects {
-		if f, err := x.tree.ReadFile(x.path(file)); err != nil || xxh3.Hash(f.Data) != le.Uint64(x.row(file)[fileHash:]) {
-			x.changed = append(x.changed, x.path(file))
+	var touched []int
+	for file := range x.numFiles() {
+		if x.numFiles() > smallTree && (len(folders) == 0 || !folders[path.Dir(x.path(file))]) {
+			continue
+		}
+		if now := stamp(x.tree, x.path(file)); now == 0 || now != x.cell64(file, fileStamp) {
+			touched = append(touched, file)
 		}
 	}
-	if x.changed = slices.Sorted(slices.Values(append(x.changed, added...))); len(x.changed) > x.numFiles()/100 {
+	if len(touched) > maxTouched {
 		return errOutdated
 	}
-	return nil
+	for _, file := range touched {
+		if f, err := x.tree.ReadFile(x.path(file)); err != nil || xxh3.Hash(f.Data) != x.cell64(file, fileHash) {
+			x.noteChanged(x.path(file))
+		}
+	}
+	if len(x.changed) > x.numFiles()/100 {
+		return errOutdated
+	}
+	return ctx.Err()
 }
 
-// added looks for new files in the folders whose stamps differ, and in new folders below those.
-func (x *Index) added() ([]string, error) {
-	data, err := x.blobs.read(x.Folders)
-	known := map[string]bool{}
-	var touched, added []string
-	for c := cursor(data); len(c) > 0; {
-		dir := string(c.bytes())
-		if was, now := le.Uint64(c.take(8)), stamp(x.tree, dir); now == 0 || now != was {
-			touched = append(touched, dir)
+// touchedFolders finds the folders whose stamps differ, and notes the new files in them and in new folders below.
+func (x *Index) touchedFolders() (map[string]bool, error) {
+	data, err := x.segment.Named(foldersBlock)
+	known, touched := map[string]bool{}, map[string]bool{}
+	var queue []string
+	for c := wire.NewReader(data); c.More(); {
+		dir, was := c.Text(), c.Hash()
+		if now := stamp(x.tree, dir); now == 0 || now != was {
+			touched[dir], queue = true, append(queue, dir)
 		}
 		known[dir] = true
 	}
-	for i := 0; i < len(touched); i++ {
-		entries, _ := os.ReadDir(filepath.Join(x.tree.Dir(), touched[i])) // one that is gone has nothing new
+	for ; len(queue) > 0; queue = queue[1:] {
+		entries, _ := os.ReadDir(filepath.Join(x.tree.Dir(), queue[0])) // one that is gone has nothing new
 		for _, e := range entries {
-			name := path.Join(touched[i], e.Name())
+			name := path.Join(queue[0], e.Name())
 			if e.IsDir() && !known[name] && e.Name() != ".git" {
-				touched = append(touched, name)
-			} else if name = strings.TrimSuffix(name, ".excerpt"); e.Type()&fs.ModeType == 0 && isSource(name) && !x.holds(name) {
-				added = append(added, name)
+				queue = append(queue, name)
+			} else if name = strings.TrimSuffix(name, ".excerpt"); e.Type().IsRegular() && isSource(name) && !x.holds(name) {
+				x.noteChanged(name)
 			}
 		}
 	}
-	return added, err
+	return touched, damaged(err)
 }
 
 func (x *Index) holds(name string) bool {
@@ -122,7 +124,17 @@ func (x *Index) holds(name string) bool {
 // isSource leaves out the C that a build in the tree writes for each module.
 func isSource(name string) bool { return symbols.CanParse(name) && !strings.HasSuffix(name, ".mod.c") }
 
-// Changed lists the few files that were changed, deleted or added between the
-// building of the index and its opening. Hits in them are still placed right, but
-// what is new in them is not found. Only a tree that is a folder is compared.
-func (x *Index) Changed() []string { return slices.Clone(x.changed) }
+func (x *Index) noteChanged(name string) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	x.changed[name] = true
+}
+
+// Changed lists the files that are known to have been changed, deleted or added
+// since the index was built: those that [Open] saw, and those of hits so far. Hits
+// in them are placed right, but what is new in them is not found.
+func (x *Index) Changed() []string {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	return slices.Sorted(maps.Keys(x.changed))
+}

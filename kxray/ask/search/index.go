@@ -2,17 +2,21 @@ package search
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"sort"
+	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/kxray/kxray/internal/atomicfile"
+	"github.com/kxray/kxray/internal/segment"
+	"github.com/kxray/kxray/internal/wire"
 	"github.com/kxray/kxray/source"
 )
 
@@ -27,11 +31,13 @@ type Index struct {
 	header
 	tree    *source.Tree
 	file    *os.File
-	blobs   blobReader
+	segment *segment.Reader
 	weights weights
-	changed []string
 
-	traits, files, paths []byte
+	traits, files, paths string
+
+	mu      sync.Mutex
+	changed map[string]bool
 }
 
 // OpenOptions steer [Open]. The zero value is fine.
@@ -97,7 +103,7 @@ func open(tree *source.Tree, name string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{tree: tree, file: f, weights: tunedWeights()}
+	x := &Index{tree: tree, file: f, weights: tunedWeights(), changed: map[string]bool{}}
 	size, err := f.Seek(0, io.SeekEnd)
 	if err == nil {
 		err = x.load(f, size)
@@ -110,77 +116,100 @@ func open(tree *source.Tree, name string) (*Index, error) {
 }
 
 func (x *Index) load(r io.ReaderAt, size int64) (err error) {
-	if x.blobs, err = openBlobs(r, size); err != nil {
-		return err
+	if x.segment, err = segment.NewReader(r, size); err != nil {
+		return damaged(err)
 	}
-	data, err := x.blobs.read(x.blobs.count - 1)
-	if err != nil || json.Unmarshal(data, &x.header) != nil || x.Format != format || x.Version != x.tree.Version().String() {
+	data, err := x.segment.Named(headerBlock)
+	if err != nil || json.Unmarshal([]byte(data), &x.header) != nil || x.Format != format || x.Version != x.tree.Version().String() {
 		return errOutdated
 	}
-	for blob, into := range map[int]*[]byte{x.Traits: &x.traits, x.Files: &x.files, x.Paths: &x.paths} {
-		if *into, err = x.blobs.read(blob); err != nil {
-			return err
+	for name, into := range map[string]*string{traitsBlock: &x.traits, filesBlock: &x.files, pathsBlock: &x.paths} {
+		if *into, err = x.segment.Named(name); err != nil {
+			return damaged(err)
 		}
 	}
 	return nil
 }
 
+// damaged tells this index's damage from the graph's.
+func damaged(err error) error {
+	if errors.Is(err, segment.ErrDamaged) {
+		return ErrDamaged
+	}
+	return err
+}
+
 // Close releases the index's file.
 func (x *Index) Close() error { return x.file.Close() }
 
-// lookup returns a value of the dictionary, or nil.
-func (x *Index) lookup(t table, s string) (cursor, error) {
-	key := t.key(s)
-	bucket, err := x.blobs.read(x.Buckets + bucketOf(key, x.NumBuckets))
-	for c := cursor(bucket); len(c) > 0; {
-		found, blob := le.Uint64(c.take(8)) == key, c.number()
-		if blob == 0 {
-			if value := c.bytes(); found {
-				return value, nil
-			}
-		} else if found {
-			return x.blobs.read(blob - 1)
+// lookup returns an entry of a table, which is empty if there is none.
+func (x *Index) lookup(t table, s string) (wire.Reader, error) {
+	records, err := x.segment.Find(hashKey(t.key(s)))
+	for _, n := range records {
+		if n*documentsPerRecord < x.Documents {
+			continue // a name with the same hash
+		}
+		data, err := x.segment.Record(n)
+		if entry := wire.NewReader(data); err != nil || entry.Text() == t.key(s) {
+			return entry, damaged(err)
 		}
 	}
-	return nil, err
+	return wire.Reader{}, damaged(err)
+}
+
+// named returns the names, by document, that are a name in any case of letters.
+func (x *Index) named(name string) (map[int]string, error) {
+	records, err := x.segment.Find(hashKey(nameTable.key(strings.ToLower(name))))
+	found := map[int]string{}
+	for _, n := range records {
+		for doc := n * documentsPerRecord; doc < min((n+1)*documentsPerRecord, x.Documents); doc++ {
+			if r, err := x.record(doc); err != nil {
+				return nil, err
+			} else if strings.EqualFold(r.name, name) {
+				found[doc] = r.name
+			}
+		}
+	}
+	return found, damaged(err)
 }
 
 func (x *Index) record(doc int) (record, error) {
-	blob, err := x.blobs.read(x.Records + doc/recordsPerBlob)
-	if err != nil {
-		return record{}, err
+	data, err := x.segment.Record(doc / documentsPerRecord)
+	c := wire.NewReader(data)
+	for range doc % documentsPerRecord {
+		c.Text()
 	}
-	c := cursor(blob)
-	for range doc % recordsPerBlob {
-		c.bytes()
-	}
-	return readRecord(c.bytes()), nil
+	return readRecord(c.Text()), damaged(err)
 }
 
-func (x *Index) traitsOf(doc int) []byte { return x.traits[doc*numTraits:][:numTraits] }
+func (x *Index) traitsOf(doc int) string { return x.traits[doc*numTraits:][:numTraits] }
 
 func (x *Index) numFiles() int { return len(x.files) / fileRow }
 
-func (x *Index) row(file int) []byte { return x.files[file*fileRow:][:fileRow] }
+func (x *Index) row(file int) string { return x.files[file*fileRow:][:fileRow] }
+
+func (x *Index) cell32(file, offset int) int {
+	return int(binary.LittleEndian.Uint32([]byte(x.row(file)[offset:][:4])))
+}
+
+func (x *Index) cell64(file, offset int) uint64 {
+	return binary.LittleEndian.Uint64([]byte(x.row(file)[offset:][:8]))
+}
 
 // firstDoc of the file after the last is the number of documents.
 func (x *Index) firstDoc(file int) int {
 	if file == x.numFiles() {
 		return x.Documents
 	}
-	return int(le.Uint32(x.row(file)[fileFirstDoc:]))
-}
-
-func (x *Index) fileOf(doc int) int {
-	return sort.Search(x.numFiles(), func(file int) bool { return x.firstDoc(file+1) > doc })
+	return x.cell32(file, fileFirstDoc)
 }
 
 func (x *Index) path(file int) string {
-	start := uint32(0)
+	start := 0
 	if file > 0 {
-		start = le.Uint32(x.row(file - 1)[filePathEnd:])
+		start = x.cell32(file-1, filePathEnd)
 	}
-	return string(x.paths[start:le.Uint32(x.row(file)[filePathEnd:])])
+	return x.paths[start:x.cell32(file, filePathEnd)]
 }
 
 // Tree is the tree that the index was opened for.

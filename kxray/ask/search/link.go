@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/kxray/kxray/internal/realm"
 	"github.com/kxray/kxray/source/symbols"
 )
 
@@ -50,6 +51,9 @@ func (b *builder) link() popularity {
 
 	own := map[uint64]int{}
 	var visible []place
+	where := func(p place) (string, bool) {
+		return b.files[p.file].path, strings.HasSuffix(b.files[p.file].path, ".c") || strings.HasSuffix(b.files[p.file].path, ".S")
+	}
 	for folder, files := range byFolder {
 		for _, i := range files {
 			f := b.files[i]
@@ -66,11 +70,7 @@ func (b *builder) link() popularity {
 					if own[key] > 0 {
 						visible = append(visible, place{int32(f.firstDoc + own[key] - 1), int32(i)})
 					} else if twins := shared[key]; len(twins) <= maxTwins {
-						for _, p := range twins {
-							if sees(f.path, b.files[p.file].path, len(twins) > 1) {
-								visible = append(visible, p)
-							}
-						}
+						visible = append(visible, realm.Visible(realm.Viewer{Path: f.path}, twins, where)...)
 					}
 					for _, p := range visible {
 						pop.docs[p.doc].usedBy(int32(folder))
@@ -88,25 +88,7 @@ func (b *builder) link() popularity {
 	return pop
 }
 
-// sees reports whether code in one file can mean a definition in another. Where
-// there are twins, one in a driver or a tool is meant only by its neighbours.
-func sees(from, to string, twins bool) bool {
-	if from[:strings.IndexByte(from, '/')+1] != to[:strings.IndexByte(to, '/')+1] && (outsideKernel(from) || outsideKernel(to)) {
-		return false
-	}
-	if !twins || strings.HasPrefix(to, "include/") {
-		return true
-	}
-	private := strings.HasPrefix(to, "drivers/") || strings.HasPrefix(to, "sound/") || strings.Contains(to, "/boot/") ||
-		strings.HasSuffix(to, ".h") && !strings.Contains(to, "/include/")
-	return !private || strings.HasPrefix(from, to[:strings.LastIndexByte(to, '/')+1])
-}
-
 // outsideKernel reports whether a file is of a program that only travels with the kernel.
 func outsideKernel(name string) bool {
-	switch top, _, _ := strings.Cut(name, "/"); top {
-	case "tools", "samples", "scripts", "Documentation", "usr":
-		return true
-	}
-	return false
+	return !realm.InKernel(name) || strings.HasPrefix(name, "samples/")
 }

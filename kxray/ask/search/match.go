@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/kxray/kxray/internal/wire"
 )
 
 // match scores every document's text by BM25F, as a share of the most that the query can give.
@@ -35,8 +37,8 @@ func (x *Index) match(q *query) ([]float32, error) {
 			if err != nil {
 				return nil, err
 			}
-			for len(files) > 0 {
-				file := files.number()
+			for files.More() {
+				file := files.Uint()
 				inPath[file] = max(inPath[file], a.weight)
 			}
 		}
@@ -81,11 +83,11 @@ func (x *Index) matchPlain(q *query) []float32 {
 	return scores
 }
 
-func eachPosting(postings cursor, do func(doc int, n counts)) {
+func eachPosting(postings wire.Reader, do func(doc int, n counts)) {
 	doc := 0
-	for range postings.number() {
-		doc += postings.number()
-		do(doc, counts(le.Uint16(postings.take(2))))
+	for range postings.Uint() {
+		doc += postings.Uint()
+		do(doc, counts(postings.Uint()))
 	}
 }
 

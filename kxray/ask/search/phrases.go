@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/kxray/kxray/internal/wire"
 )
 
 // phrases finds how names write neighbouring words of a query as one: "page cache"
@@ -48,15 +50,15 @@ func (x *Index) phrases(q *query, words []string) (map[string][]alias, error) {
 // standsFor reports whether the tree bears out that initials are those of some
 // terms: definitions that are described with all the terms have the initials far more often than others do.
 func (x *Index) standsFor(q *query, initials string, terms []string) (bool, error) {
-	var lists []cursor
+	var lists []wire.Reader
 	for _, term := range append([]string{initials}, terms...) {
 		postings, err := x.postings(q, term)
-		if postings == nil {
+		if !postings.More() {
 			return false, err
 		}
 		lists = append(lists, postings)
 	}
-	slices.SortFunc(lists[1:], func(a, b cursor) int { return len(a) - len(b) })
+	slices.SortFunc(lists[1:], func(a, b wire.Reader) int { return a.Uint() - b.Uint() })
 	var all []int
 	described := func(n counts) bool { return n.in(inSummary)+n.in(inDoc) > 0 }
 	eachPosting(lists[1], func(doc int, n counts) {
@@ -69,12 +71,12 @@ func (x *Index) standsFor(q *query, initials string, terms []string) (bool, erro
 	}
 	spelled := float64(len(all))
 	both := float64(len(intersect(all, lists[0], func(counts) bool { return true })))
-	usual := float64(lists[0].number()) / float64(x.Documents)
+	usual := float64(lists[0].Uint()) / float64(x.Documents)
 	return both >= 3 && both/spelled >= max(0.1, 8*usual), nil
 }
 
 // intersect keeps those of some documents that are in a list too.
-func intersect(docs []int, postings cursor, counted func(counts) bool) []int {
+func intersect(docs []int, postings wire.Reader, counted func(counts) bool) []int {
 	kept := docs[:0]
 	eachPosting(postings, func(doc int, n counts) {
 		for len(docs) > 0 && docs[0] < doc {

@@ -1,10 +1,13 @@
 package search
 
 import (
+	"maps"
 	"math"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/kxray/kxray/internal/wire"
 )
 
 // A concept is one word of a query, with all the terms that can stand for it.
@@ -18,20 +21,17 @@ type concept struct {
 type query struct {
 	concepts []concept
 	totalIDF float64
-	names    map[int]bool      // the documents whose names it spells out
-	postings map[string]cursor // by term
+	names    map[int]bool           // the documents whose names it spells out
+	postings map[string]wire.Reader // by term
 }
 
-func (x *Index) idf(postings cursor) float64 {
-	n := 0
-	if postings != nil {
-		n = postings.number()
-	}
+func (x *Index) idf(postings wire.Reader) float64 {
+	n := postings.Uint()
 	return math.Log(1 + (float64(x.Documents-n)+0.5)/(float64(n)+0.5))
 }
 
 func (x *Index) parse(text string, plain bool) (*query, error) {
-	q := &query{names: map[int]bool{}, postings: map[string]cursor{}}
+	q := &query{names: map[int]bool{}, postings: map[string]wire.Reader{}}
 	var words []string
 	eachWord([]byte(text), func(word []byte) { words = append(words, string(word)) })
 	words = words[:min(len(words), maxWords)]
@@ -53,8 +53,8 @@ func (x *Index) parse(text string, plain bool) (*query, error) {
 			if err != nil {
 				return nil, err
 			}
-			for len(learned) > 0 {
-				aliases = append(aliases, alias{string(learned.bytes()), float64(learned.number()) / 100 * x.weights.alias})
+			for learned.More() {
+				aliases = append(aliases, alias{learned.Text(), float64(learned.Uint()) / 100 * x.weights.alias})
 			}
 			aliases = append(aliases, phrases[term]...)
 		}
@@ -68,8 +68,8 @@ func (x *Index) parse(text string, plain bool) (*query, error) {
 	return q, x.findNames(q, text)
 }
 
-// postings reads a term's list, once for a query. It is nil if no document has the term.
-func (x *Index) postings(q *query, term string) (postings cursor, err error) {
+// postings reads a term's list, once for a query. It is empty if no document has the term.
+func (x *Index) postings(q *query, term string) (postings wire.Reader, err error) {
 	postings, seen := q.postings[term]
 	if !seen {
 		postings, err = x.lookup(termTable, term)
@@ -86,7 +86,15 @@ func (x *Index) addConcept(q *query, aliases []alias) error {
 		if err != nil {
 			return err
 		}
-		if postings == nil || slices.ContainsFunc(c.aliases, func(b alias) bool { return b.term == a.term }) {
+		known := postings.More()
+		if !known && a.term == c.term {
+			files, err := x.lookup(pathTable, a.term) // a driver's name may be nowhere else
+			if err != nil {
+				return err
+			}
+			known = files.More()
+		}
+		if !known || slices.ContainsFunc(c.aliases, func(b alias) bool { return b.term == a.term }) {
 			continue
 		}
 		if c.aliases == nil {
@@ -110,12 +118,15 @@ func (x *Index) findNames(q *query, text string) error {
 		if len(words) > 1 && !strings.ContainsAny(word, "_(") && (i == 0 || words[i-1] != "struct") {
 			continue
 		}
-		docs, err := x.lookup(nameTable, strings.ToLower(strings.TrimSuffix(word, "()")))
+		docs, err := x.named(strings.TrimSuffix(word, "()"))
 		if err != nil {
 			return err
 		}
-		for len(docs) > 0 {
-			q.names[docs.number()] = true
+		exact := slices.Contains(slices.Collect(maps.Values(docs)), strings.TrimSuffix(word, "()"))
+		for doc, name := range docs {
+			if !exact || name == strings.TrimSuffix(word, "()") {
+				q.names[doc] = true
+			}
 		}
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"path"
 	"slices"
@@ -176,14 +177,16 @@ func (x *Index) hits(ctx context.Context, q *query, list []candidate, opts Optio
 func (x *Index) locate(hit *Hit, file int) (bool, error) {
 	f, err := x.tree.ReadFile(hit.Path)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, source.ErrNotInCorpus) {
+		x.noteChanged(hit.Path)
 		return false, nil
 	}
 	if err != nil {
 		return false, err
 	}
-	if hit.Partial = f.Partial; xxh3.Hash(f.Data) == le.Uint64(x.row(file)[fileHash:]) {
+	if hit.Partial = f.Partial; xxh3.Hash(f.Data) == x.cell64(file, fileHash) {
 		return true, nil
 	}
+	x.noteChanged(hit.Path)
 	now := slices.DeleteFunc(symbols.Parse(f).Definitions, func(d symbols.Definition) bool { return d.Name != hit.Name || d.Kind != hit.Kind })
 	if len(now) == 0 {
 		return false, nil
@@ -196,11 +199,6 @@ func (x *Index) locate(hit *Hit, file int) (bool, error) {
 
 // Defines reports whether the index holds a definition of a name.
 func (x *Index) Defines(name string) (bool, error) {
-	docs, err := x.lookup(nameTable, strings.ToLower(name))
-	for len(docs) > 0 {
-		if r, err := x.record(docs.number()); err != nil || r.name == name {
-			return err == nil, err
-		}
-	}
-	return false, err
+	docs, err := x.named(name)
+	return slices.Contains(slices.Collect(maps.Values(docs)), name), err
 }

@@ -1,47 +1,43 @@
 package search
 
 import (
-	"bufio"
-	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"io"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
+	"github.com/kxray/kxray/internal/segment"
+	"github.com/kxray/kxray/internal/wire"
 	"github.com/kxray/kxray/source/symbols"
 )
 
-const (
-	keysPerBucket = 64
-	maxInline     = 128 // bytes of a value; a longer one has a blob of its own
-)
-
-// An entry is one key of the dictionary.
-type entry struct {
-	key   uint64
-	value []byte
-}
-
 func (b *builder) write(w io.Writer, h header) error {
-	out := &blobWriter{w: bufio.NewWriterSize(w, 1<<20)}
 	h.Format, h.Documents = format, b.documents
 	for f, total := range b.lengths {
 		h.MeanLengths[f] = float64(total) / float64(max(b.documents, 1))
 	}
-	b.writeDocuments(out, &h)
-	writeDictionary(out, &h, b.entries())
 	data, err := json.Marshal(h)
 	if err != nil {
 		return err
 	}
-	out.add(data)
-	return out.finish()
+	out, named := segment.NewWriter(w), map[string][]byte{headerBlock: data, foldersBlock: b.folders}
+	if err := b.writeDocuments(out, named); err != nil {
+		return err
+	}
+	if err := b.writeTables(out); err != nil {
+		return err
+	}
+	return out.Finish(named)
 }
 
-func (b *builder) writeDocuments(out *blobWriter, h *header) {
-	pop := b.link()
-	var records, files, paths []byte
+func (b *builder) writeDocuments(out *segment.Writer, named map[string][]byte) error {
+	pop, le := b.link(), binary.LittleEndian
+	var records wire.Buffer
+	var keys []uint32
+	var files, paths []byte
 	traits := make([]byte, 0, b.documents*numTraits)
 	for i, f := range b.files {
 		paths = append(paths, f.path...)
@@ -53,14 +49,19 @@ func (b *builder) writeDocuments(out *blobWriter, h *header) {
 				traits = append(traits, squeeze(length))
 			}
 			traits = append(traits, squeeze(int(pop.docs[n].count)), d.flags())
-			if records = d.append(records); (n+1)%recordsPerBlob == 0 || n+1 == b.documents {
-				h.Records = out.add(records) - n/recordsPerBlob
-				records = records[:0]
+			d.writeTo(&records)
+			if keys = append(keys, hashKey(nameTable.key(strings.ToLower(d.name)))); len(keys) == documentsPerRecord || n+1 == b.documents {
+				slices.Sort(keys)
+				if _, err := out.Add(records, slices.Compact(keys)); err != nil {
+					return err
+				}
+				records, keys = nil, nil
 			}
 		}
+		b.files[i].docs = nil
 	}
-	h.Traits, h.Files, h.Paths = out.add(traits), out.add(files), out.add(paths)
-	h.Folders = out.add(b.folders)
+	named[traitsBlock], named[filesBlock], named[pathsBlock] = traits, files, paths
+	return nil
 }
 
 func (d *document) flags() (flags byte) {
@@ -76,56 +77,40 @@ func (d *document) flags() (flags byte) {
 	return flags
 }
 
-func (b *builder) entries() []entry {
+func (b *builder) writeTables(out *segment.Writer) error {
+	entries := map[string]*wire.Buffer{}
+	entry := func(t table, s string) *wire.Buffer {
+		key := t.key(s)
+		if entries[key] == nil {
+			entries[key] = &wire.Buffer{}
+			entries[key].Text(key)
+		}
+		return entries[key]
+	}
 	learned := b.aliases.learn(b.vocabulary.terms)
 	b.compounds(learned)
-	var entries []entry
-	for term, p := range b.postings {
-		if p.count > 0 {
-			entries = append(entries, entry{termTable.key(b.vocabulary.terms[term]), append(appendNumber(nil, p.count), p.data...)})
-			b.postings[term].data = nil
+	for word, aliases := range learned {
+		for _, a := range aliases {
+			entry(aliasTable, word).Text(a.term)
+			entry(aliasTable, word).Uint(int(100 * a.weight))
 		}
 	}
-	lists := map[uint64][]byte{}
 	for i, f := range b.files {
 		for _, term := range slices.Compact(slices.Sorted(slices.Values(stems(strings.TrimSuffix(f.path, path.Ext(f.path)))))) {
-			lists[pathTable.key(term)] = appendNumber(lists[pathTable.key(term)], i)
-		}
-		for j, d := range f.docs {
-			key := nameTable.key(strings.ToLower(d.name))
-			lists[key] = appendNumber(lists[key], f.firstDoc+j)
+			entry(pathTable, term).Uint(i)
 		}
 	}
-	for word, aliases := range learned {
-		key := aliasTable.key(word)
-		for _, a := range aliases {
-			lists[key] = appendNumber(appendBytes(lists[key], a.term), int(100*a.weight))
+	for term, p := range b.postings {
+		if p.count > 0 {
+			e := entry(termTable, b.vocabulary.terms[term])
+			e.Uint(p.count)
+			*e, b.postings[term].data = append(*e, p.data...), nil
 		}
 	}
-	entries = slices.Grow(entries, len(lists))
-	for key, value := range lists {
-		entries = append(entries, entry{key, value})
-	}
-	return entries
-}
-
-// bucketOf keeps the order of keys.
-func bucketOf(key uint64, buckets int) int { return int(key >> 32 * uint64(buckets) >> 32) }
-
-// writeDictionary writes each entry as its key and then either its value's blob, or 0 and the value.
-func writeDictionary(out *blobWriter, h *header, entries []entry) {
-	slices.SortFunc(entries, func(a, b entry) int { return cmp.Compare(a.key, b.key) })
-	buckets := make([][]byte, len(entries)/keysPerBucket+1)
-	for _, e := range entries {
-		bucket := &buckets[bucketOf(e.key, len(buckets))]
-		if *bucket = le.AppendUint64(*bucket, e.key); len(e.value) > maxInline {
-			*bucket = appendNumber(*bucket, out.add(e.value)+1)
-		} else {
-			*bucket = appendBytes(appendNumber(*bucket, 0), e.value)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if _, err := out.Add(*entries[key], []uint32{hashKey(key)}); err != nil {
+			return err
 		}
 	}
-	h.NumBuckets = len(buckets)
-	for i, bucket := range buckets {
-		h.Buckets = out.add(bucket) - i
-	}
+	return nil
 }
