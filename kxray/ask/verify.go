@@ -55,7 +55,7 @@ func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answe
 		}
 	}
 	if finder == nil {
-		finder = symbols.Scan(tree)
+		finder = syscallFinder(tree)
 	}
 	judge := mention.NewJudge(tree, finder)
 	verdicts, err := judge.Judge(ctx, mentions)
@@ -89,6 +89,16 @@ func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answe
 		references = append(references, r)
 	}
 	return references, nil
+}
+
+// syscallFinder stands in for an index. The judge finds other names by their text, which a system call's is not in.
+func syscallFinder(tree *source.Tree) symbols.Finder {
+	return func(ctx context.Context, names []string) (map[string][]string, error) {
+		if names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, "sys_") }); len(names) == 0 {
+			return nil, nil
+		}
+		return symbols.Scan(tree)(ctx, names)
+	}
 }
 
 // identity is what two mentions of one thing have in common.
