@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"path"
-	"runtime"
+	"slices"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/internal/suggest"
 	"github.com/kxray/kxray/source"
 )
@@ -37,18 +37,7 @@ func eachFile(ctx context.Context, citations []Citation, do func(name string, in
 		name := path.Clean(c.Path)
 		byPath[name] = append(byPath[name], i)
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for name, indexes := range byPath {
-		if ctx.Err() != nil {
-			break
-		}
-		group.Go(func() error {
-			do(name, indexes)
-			return nil
-		})
-	}
-	return errors.Join(group.Wait(), ctx.Err())
+	return parallel.Each(ctx, slices.Sorted(maps.Keys(byPath)), func(name string) { do(name, byPath[name]) })
 }
 
 // An opened file is a cited file of a tree, or the reason why there is none.

@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"runtime"
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/source/symbols"
 )
 
@@ -50,7 +48,7 @@ func (u upgrader) follow(ctx context.Context, moves []Move, finder symbols.Finde
 	for _, name := range files {
 		namesakes[path.Base(name)] = append(namesakes[path.Base(name)], name)
 	}
-	err = each(ctx, lost, func(m *Move) {
+	err = parallel.Each(ctx, lost, func(m *Move) {
 		candidates := homes[u.lostName(m)]
 		if u.lostName(m) == "" && u.to.open(m.Citation.Path).err != nil {
 			candidates = namesakes[path.Base(m.Citation.Path)]
@@ -68,25 +66,11 @@ func (u upgrader) follow(ctx context.Context, moves []Move, finder symbols.Finde
 			wentTo[from] = append(wentTo[from], m.Path)
 		}
 	}
-	return each(ctx, lost, func(m *Move) {
+	return parallel.Each(ctx, lost, func(m *Move) {
 		if from := m.Citation.Path; m.Outcome == OutcomeGone {
 			u.guessRename(m, append([]string{from}, wentTo[from]...))
 		}
 	})
-}
-
-func each(ctx context.Context, moves []*Move, do func(*Move)) error {
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, m := range moves {
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				do(m)
-			}
-			return ctx.Err()
-		})
-	}
-	return group.Wait()
 }
 
 // lostName is the name of the definition that a citation was in, or "".

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"sync"
 
+	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
@@ -56,7 +56,7 @@ func Upgrade(ctx context.Context, from, to *source.Tree, citations []Citation, f
 	if finder == nil {
 		finder = symbols.Scan(to)
 	}
-	return moves, upgrader{newShelf(from), newShelf(to)}.follow(ctx, moves, finder)
+	return moves, upgrader{&shelf{tree: from}, &shelf{tree: to}}.follow(ctx, moves, finder)
 }
 
 type upgrader struct{ from, to *shelf }
@@ -109,26 +109,15 @@ func (o opened) recheck(old Result, name string) Result {
 // A shelf keeps the files of a tree, parsed, for several goroutines to share.
 type shelf struct {
 	tree  *source.Tree
-	mu    sync.Mutex
-	files map[string]func() opened
+	files parallel.Memo[string, opened]
 }
 
-func newShelf(tree *source.Tree) *shelf { return &shelf{tree: tree, files: map[string]func() opened{}} }
-
 func (s *shelf) open(name string) opened {
-	name = path.Clean(name)
-	s.mu.Lock()
-	load := s.files[name]
-	if load == nil {
-		load = sync.OnceValue(func() opened {
-			o := open(s.tree, name)
-			if o.err == nil {
-				o.unit()
-			}
-			return o
-		})
-		s.files[name] = load
-	}
-	s.mu.Unlock()
-	return load()
+	return s.files.Get(path.Clean(name), func() opened {
+		o := open(s.tree, name)
+		if o.err == nil {
+			o.unit()
+		}
+		return o
+	})
 }

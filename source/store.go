@@ -1,6 +1,7 @@
 package source
 
 import (
+	"errors"
 	"io/fs"
 	"path"
 	"strings"
@@ -32,6 +33,11 @@ const maxLinks = 40
 func resolve(s store, name string) (Info, error) {
 	if path.IsAbs(name) {
 		return Info{}, ErrOutside
+	}
+	if dir, ok := s.(dirStore); ok && fs.ValidPath(name) {
+		if info, err := dir.statDirect(name); err == nil || errors.Is(err, fs.ErrNotExist) {
+			return info, err
+		}
 	}
 	at, found := ".", entry{mode: fs.ModeDir}
 	todo := strings.Split(name, "/")

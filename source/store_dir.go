@@ -1,18 +1,25 @@
 package source
 
 import (
+	"errors"
 	"io"
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"sync"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // dirStore reads a directory through os.Root, so that even a link made while
 // we read cannot lead out of it.
-type dirStore struct{ root *os.Root }
+type dirStore struct {
+	root *os.Root
+	top  *os.File // the same folder
+}
 
 func openDir(name string) (*Tree, error) {
 	abs, err := filepath.Abs(name)
@@ -23,7 +30,11 @@ func openDir(name string) (*Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := dirStore{root}
+	top, err := root.Open(".")
+	if err != nil {
+		return nil, errors.Join(err, root.Close())
+	}
+	s := dirStore{root, top}
 	t := newTree(name, s)
 	t.dir = abs
 	if s.sparse() {
@@ -63,6 +74,9 @@ func (s dirStore) open(name string) (*os.File, error) {
 }
 
 func (s dirStore) read(name string) ([]byte, error) {
+	if data, ok := s.readDirect(name); ok {
+		return data, nil
+	}
 	f, err := s.open(name)
 	if err != nil {
 		return nil, err
@@ -91,22 +105,30 @@ func (s dirStore) readDir(name string) ([]string, error) {
 
 // files does not list through os.Root, which would stat every entry. It follows no link.
 func (s dirStore) files() ([]string, error) {
+	var mu sync.Mutex
 	var names []string
-	for todo := []string{""}; len(todo) > 0; todo = todo[1:] {
-		entries, err := os.ReadDir(filepath.Join(s.root.Name(), todo[0]))
-		if err != nil {
-			return nil, err
-		}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	var list func(dir string) error
+	list = func(dir string) error {
+		entries, err := os.ReadDir(filepath.Join(s.root.Name(), dir))
+		var found []string
 		for _, e := range entries {
-			switch {
-			case e.IsDir() && e.Name() != ".git":
-				todo = append(todo, path.Join(todo[0], e.Name()))
+			switch name := dir + e.Name(); {
 			case e.Type().IsRegular():
-				names = append(names, path.Join(todo[0], e.Name()))
+				found = append(found, name)
+			case e.IsDir() && e.Name() != ".git" && err == nil && !group.TryGo(func() error { return list(name + "/") }):
+				err = list(name + "/")
 			}
 		}
+		mu.Lock()
+		defer mu.Unlock()
+		names = append(names, found...)
+		return err
 	}
-	return names, nil
+	group.Go(func() error { return list("") })
+	err := group.Wait()
+	return names, err
 }
 
-func (s dirStore) close() error { return s.root.Close() }
+func (s dirStore) close() error { return errors.Join(s.top.Close(), s.root.Close()) }

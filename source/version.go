@@ -61,7 +61,7 @@ func makefileVersion(f *File) Version {
 		}
 	}
 	v, err := ParseVersion(vars["VERSION"] + "." + vars["PATCHLEVEL"] + "." + cmp.Or(vars["SUBLEVEL"], "0"))
-	if err != nil {
+	if err != nil || v.Extra != "" {
 		return Version{}
 	}
 	v.Extra = vars["EXTRAVERSION"]

@@ -41,6 +41,9 @@ func (x *fileIndex) fitting(name string) []string {
 	endings := []string{"/" + name}
 	if _, header, ok := strings.Cut("/"+name, "/asm/"); ok {
 		endings = append(endings, "/asm-generic/"+header)
+		if strings.HasPrefix(name, "include/asm/") {
+			endings = append(endings, "/asm/"+header)
+		}
 	}
 	var found []string
 	for _, candidate := range x.byBase[path.Base(name)] {
@@ -60,6 +63,7 @@ func (x *fileIndex) fitting(name string) []string {
 
 // glob returns the first file that a glob matches, or that lies in a folder which it matches.
 func (x *fileIndex) glob(glob string) []string {
+	head := glob[:strings.IndexAny(glob, "*?[")]
 	for _, pattern := range []string{glob, "include/" + glob, "include/uapi/" + glob, "arch/*/" + glob, "arch/*/include/" + glob} {
 		fixed := pattern[:strings.IndexAny(pattern, "*?[")]
 		first, _ := slices.BinarySearch(x.all, fixed)
@@ -67,9 +71,14 @@ func (x *fileIndex) glob(glob string) []string {
 			if !strings.HasPrefix(name, fixed) {
 				break
 			}
-			parts := strings.SplitAfterN(name, "/", strings.Count(pattern, "/")+2)
-			head := strings.TrimSuffix(strings.Join(parts[:min(len(parts), strings.Count(pattern, "/")+1)], ""), "/")
-			if ok, _ := path.Match(pattern, head); ok || strings.Contains(pattern, "**") { // a bad glob matches nothing
+			if !strings.Contains(name, head) {
+				continue
+			}
+			above := name
+			for range strings.Count(name, "/") - strings.Count(pattern, "/") {
+				above = parent(above)
+			}
+			if ok, _ := path.Match(pattern, above); ok || strings.Contains(pattern, "**") { // a bad glob matches nothing
 				return []string{name}
 			}
 		}
@@ -88,9 +97,13 @@ func (x *fileIndex) instead(name string) string {
 	if ext := path.Ext(base); ext == ".txt" || ext == "" && strings.HasPrefix(name, "Documentation/") {
 		moved = slices.Concat(moved, x.byBase[stem+".rst"], x.byBase[stem+".yaml"], x.byBase[stem+".txt"])
 	}
+	if near := suggest.Closest(name, slices.Values(moved)); near != "" {
+		return near
+	}
 	best, bestScore, tied := "", 0, false
 	for _, candidate := range moved {
-		score := 2 * sharedFolders(name, candidate)
+		// A file that grows becomes a folder of its own name.
+		score := 2 * sharedFolders(strings.TrimSuffix(name, path.Ext(name))+"/", candidate)
 		if len(moved) == 1 {
 			score++
 		}
@@ -98,14 +111,8 @@ func (x *fileIndex) instead(name string) string {
 			best, bestScore, tied = candidate, score, score == bestScore
 		}
 	}
-	if best != "" && !tied && parent(best) == parent(name) {
-		return best
-	}
-	if near := x.misspelt(name); near != "" && (best == "" || tied || strings.EqualFold(near, name)) {
+	if near := x.misspelt(name); tied || bestScore < 2 && near != "" || strings.EqualFold(near, name) {
 		return near
-	}
-	if tied {
-		return ""
 	}
 	return best
 }
@@ -122,12 +129,13 @@ func sharedFolders(a, b string) int {
 
 // misspelt looks for a close name in the same folder, or in that folder of include/.
 func (x *fileIndex) misspelt(name string) string {
-	for _, dir := range []string{parent(name) + "/", "include/" + parent(name) + "/"} {
+	for _, dir := range []string{parent(name) + "/", "include/" + parent(name) + "/", "include/uapi/" + parent(name) + "/"} {
 		first, _ := slices.BinarySearch(x.all, dir)
 		siblings := func(yield func(string) bool) {
 			for _, file := range x.all[first:] {
 				below, ok := strings.CutPrefix(file, dir)
-				if sibling, _, _ := strings.Cut(below, "/"); !ok || !yield(sibling) {
+				// Another number is another chip, not a slip.
+				if sibling, _, _ := strings.Cut(below, "/"); !ok || sameDigits(sibling, path.Base(name)) && !yield(sibling) {
 					return
 				}
 			}
@@ -137,4 +145,14 @@ func (x *fileIndex) misspelt(name string) string {
 		}
 	}
 	return ""
+}
+
+func sameDigits(a, b string) bool {
+	digits := func(r rune) rune {
+		if r < '0' || r > '9' {
+			return -1
+		}
+		return r
+	}
+	return len(a) <= len(b)+3 && strings.Map(digits, a) == strings.Map(digits, b)
 }

@@ -20,6 +20,9 @@ var (
 	footnote = regexp.MustCompile(`\[\d+\]_?$`)
 )
 
+// maxSuffix is the most bytes in the ":symbol()" after a path.
+const maxSuffix = 160
+
 // path reads the word around a slash, looking back no further than floor, and returns its end.
 func (f *finder) path(floor, slash int) int {
 	text := f.doc.Text
@@ -34,7 +37,15 @@ func (f *finder) path(floor, slash int) int {
 	for start < slash && (text[start] == '_' || text[start] == '-' || text[start] == '@' || text[start] == '~') {
 		start++
 	}
-	written := strings.TrimRight(footnote.ReplaceAllString(string(text[start:end]), ""), ".,?_~")
+	// Nearly every word with a slash is turned away here, before any allocation.
+	if first := text[start:slash]; !layout.IsTopDir(string(first)) && !isIncludeDir(string(first)) && len(bytes.Trim(first, ".")) > 0 && !bytes.HasPrefix(first, []byte("linux-")) {
+		return end
+	}
+	written := string(text[start:end])
+	if strings.Contains(written, "]") {
+		written = footnote.ReplaceAllString(written, "")
+	}
+	written = strings.TrimRight(written, ".,?_~")
 	if byteAt(text, start-1) == '*' { // Markdown's emphasis
 		written = strings.TrimRight(written, "*.,")
 	}
@@ -46,14 +57,14 @@ func (f *finder) path(floor, slash int) int {
 	m := Mention{Kind: Path, Offset: start, Path: name, Doubtful: doubtful}
 	stop := start + len(written)
 	// Text such as arch/<arch>/x.c or fs/{a,b}.c is a template; what we have is its first half.
-	if next := byteAt(text, stop); stop == end && (strings.IndexByte("<{$%\\", next) >= 0 && !isMarkup(text[stop:]) || strings.HasSuffix(written, "-")) {
+	if strings.IndexByte("<{$%\\", byteAt(text, end)) >= 0 && !isMarkup(text[end:]) || strings.HasSuffix(written, "-") {
 		return end
 	}
-	if s := suffix.FindSubmatch(text[stop:min(stop+maxWord, len(text))]); s != nil && path.Ext(name) != "" {
+	if s := suffix.FindSubmatch(text[stop:min(stop+maxSuffix, len(text))]); s != nil && path.Ext(name) != "" {
 		m.Line, _ = strconv.Atoi(string(s[1])) // too large a number is past the end of any file
 		m.Symbol = string(s[2]) + string(s[3])
 		stop += len(s[0])
-		if next := byteAt(text, stop); next == '*' && byteAt(text, start-1) != '*' || next == '{' || next == '<' && !isMarkup(text[stop:]) || next == '[' && strings.HasSuffix(m.Symbol, "_") {
+		if next := byteAt(text, stop); next == '*' && byteAt(text, start-1) != '*' || next == '{' || next == '<' && !isMarkup(text[stop:]) || next == '[' && !strings.HasSuffix(m.Symbol, ")") && byteAt(text, stop+1) != ']' {
 			m.Symbol = "" // a pattern
 		}
 	}
@@ -98,7 +109,7 @@ func kernelPath(written string, before byte) (name string, doubtful, ok bool) {
 		rest := written[len(top):]
 		second, _, _ := strings.Cut(rest, "/")
 		// /lib/x.so is the machine's, ./scripts/x.sh the reader's, and linux/net/x.h a header.
-		if second == "Documentation" || strings.Contains(top, "linux") && layout.IsTopDir(second) && (!isHeader || first != "linux" || second == "include" || second == "arch") {
+		if second == "Documentation" || strings.Contains(top, "linux") && layout.IsTopDir(second) && (!isHeader || first != "linux" || second == "include" || second == "arch" || second == "drivers") {
 			name, first = rest, second
 		}
 	}
@@ -107,11 +118,12 @@ func kernelPath(written string, before byte) (name string, doubtful, ok bool) {
 	}
 	switch base := path.Base(name); {
 	case !layout.IsTopDir(first):
-		return name, first == "asm", isHeader && isIncludeDir(first)
+		return name, false, isHeader && isIncludeDir(first)
 	case first == "Documentation":
 		return name, false, true
 	case isSourceExt(path.Ext(base)) || base == "Makefile" || base == "Kbuild" || strings.HasPrefix(base, "Kconfig"):
-		return name, first == "usr", true
+		// The C library has a net/if.h, and the machine a usr/include.
+		return name, first == "usr" || first == "net" && isHeader && strings.Count(name, "/") == 1, true
 	}
 	// With no telling ending, only a deep path under a folder that is no English word is sure.
 	sure := strings.Count(name, "/") >= 2 && path.Ext(name) == "" && (first == "drivers" || first == "arch" || first == "tools" || first == "samples" || first == "include")

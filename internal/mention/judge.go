@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
@@ -19,13 +20,13 @@ type Judge struct {
 	index   symbols.Finder
 	files   func() *fileIndex
 	configs func() *configIndex
-	units   map[string]*cFile
+	units   parallel.Memo[string, cFile]
 }
 
-// NewJudge returns a Judge, which is not safe for concurrent use. The index may
-// be nil. With one, bare symbols are judged faster, and suggestions reach further.
+// NewJudge returns a Judge. The index may be nil.
+// With one, bare symbols are judged faster, and suggestions reach further.
 func NewJudge(tree *source.Tree, index symbols.Finder) *Judge {
-	j := &Judge{tree: tree, index: index, units: map[string]*cFile{}}
+	j := &Judge{tree: tree, index: index}
 	j.files = sync.OnceValue(func() *fileIndex { return newFileIndex(tree) })
 	j.configs = sync.OnceValue(func() *configIndex { return newConfigIndex(tree) })
 	return j
@@ -38,21 +39,27 @@ func (j *Judge) Judge(ctx context.Context, mentions []Mention) ([]Verdict, error
 	if err != nil {
 		return nil, err
 	}
-	verdicts := make([]Verdict, len(mentions))
-	seen := map[Mention]Verdict{}
+	var distinct []Mention
+	place := map[Mention]int{}
+	places := make([]int, len(mentions))
 	for i, m := range mentions {
 		m.Offset, m.InCode = 0, false
-		v, ok := seen[m]
-		if !ok {
-			v = j.one(ctx, m, bare)
-			seen[m] = v
+		if _, seen := place[m]; !seen {
+			place[m], distinct = len(distinct), append(distinct, m)
 		}
-		verdicts[i] = v
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+		places[i] = place[m]
 	}
-	return verdicts, nil
+	judged := parallel.Map(distinct, func(m Mention) Verdict {
+		if ctx.Err() != nil {
+			return Verdict{}
+		}
+		return j.one(ctx, m, bare)
+	})
+	verdicts := make([]Verdict, len(mentions))
+	for i, at := range places {
+		verdicts[i] = judged[at]
+	}
+	return verdicts, ctx.Err()
 }
 
 func (j *Judge) one(ctx context.Context, m Mention, bare map[string]Verdict) Verdict {

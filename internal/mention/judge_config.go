@@ -64,7 +64,8 @@ func newConfigIndex(tree *source.Tree) *configIndex {
 	return x
 }
 
-var lowerCasePart = regexp.MustCompile(`^[a-z]|_[a-z]+$|[A-Z0-9][xn]+$`)
+// notAnOption is a template such as CONFIG_ARCH_xxx, or a name that any program or device may have.
+var notAnOption = regexp.MustCompile(`^[a-z]|_[a-z]+$|[A-Z0-9][xn]+$|^(?:.|BAR|BAZ|OPTIONS?|SYMBOL|NAME|FLAGS|FILE|PATH|DIR|PORT|ADDRESS|DATA|DESCRIPTION)$`)
 
 func (j *Judge) config(name string, isPrefix bool) Verdict {
 	x := j.configs()
@@ -80,7 +81,7 @@ func (j *Judge) config(name string, isPrefix bool) Verdict {
 		return unknown(x.err)
 	}
 	near := suggest.Closest(name, slices.Values(x.names))
-	if !strings.EqualFold(near, name) && (isPlaceholder(name) || lowerCasePart.MatchString(name) || len(name) < 2) {
+	if !strings.EqualFold(near, name) && (isPlaceholder(name) || notAnOption.MatchString(name)) {
 		return Verdict{State: Foreign}
 	}
 	if near != "" {

@@ -33,7 +33,7 @@ func (j *Judge) resolve(m Mention) ([]string, Verdict) {
 		}
 	}
 	if found == nil && !literal {
-		if m.Doubtful && !strings.HasSuffix(name, ".h") {
+		if m.Doubtful {
 			return nil, Verdict{State: Foreign}
 		}
 		found = j.files().fitting(name)
@@ -56,10 +56,16 @@ func (j *Judge) resolve(m Mention) ([]string, Verdict) {
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
-var placeholder = regexp.MustCompile(`\.\.\.|(?:^|[^a-zA-Z0-9])(?:(?i:foo|bar|baz|foobar|blah|x{3,}|y{3,}|z{3,}|xyz|abc|example|mydriver|mydev|myfs|myarch|mymodule|my|your|some|whatever|name|filename)|ARCH|SRCARCH|[A-Z]*NAME|SUBSYSTEM|MACHINE|XX|X|N)(?:$|[^a-zA-Z0-9])`)
+var (
+	madeUpWord = regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(?:foo|foobar|blah|x{3,}|y{3,}|z{3,}|xyz|xyzzy|my_?(?:driver|dev|device|fs|arch|module|board|platform))(?:$|[^a-z0-9])`)
+	// These are real words too, so they count only as the whole name of a file or a folder.
+	madeUpName = regexp.MustCompile(`\.\.\.|/(?:bar|baz|abc|example|filename|subsys|ARCH|SRCARCH|[A-Z_]*NAME|SUBSYSTEM|MACHINE|XX?|N)(?:$|[./])|^asm/file\.h$`)
+)
 
-// isPlaceholder reports a name such as drivers/foo/bar.c, which stands for any.
-func isPlaceholder(name string) bool { return placeholder.MatchString(name) }
+// isPlaceholder reports a path, a symbol or an option that stands for any, as drivers/foo/bar.c does.
+func isPlaceholder(name string) bool {
+	return madeUpWord.MatchString(name) || madeUpName.MatchString(name)
+}
 
 var buildProduct = regexp.MustCompile(`(?:^|/)(?:generated|output|include/config)(?:/|$)|^usr/include/|\.mod\.c$|\.lds$|-offsets\.h$|(?:^|/)linux/(?:version|autoconf|compile|utsrelease)\.h$|(?:^|/)asm/(?:unistd|syscall(?:s|_table))\w*\.h$|^arch/\w+/boot/(?:compressed/)?(?:\w*Image|vmlinu)`)
 

@@ -4,45 +4,38 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/kxray/kxray/internal/clex"
-	"github.com/kxray/kxray/internal/scan"
 	"github.com/kxray/kxray/internal/suggest"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
 
+// A cFile is a file of the tree with its definitions, if it is C.
 type cFile struct {
 	*source.File
 	unit *symbols.Unit
+	err  error
 }
 
-func (j *Judge) read(name string) (*cFile, error) {
-	if f := j.units[name]; f != nil {
-		return f, nil
-	}
-	file, err := j.tree.ReadFile(name)
-	if err != nil {
-		return nil, err
-	}
-	f := &cFile{file, &symbols.Unit{}}
-	if symbols.CanParse(name) {
-		f.unit = symbols.Parse(file)
-	}
-	j.units[name] = f
-	return f, nil
+func (j *Judge) read(name string) cFile {
+	return j.units.Get(name, func() cFile {
+		file, err := j.tree.ReadFile(name)
+		if err != nil || !symbols.CanParse(name) {
+			return cFile{file, &symbols.Unit{}, err}
+		}
+		return cFile{file, symbols.Parse(file), nil}
+	})
 }
 
 // inFile judges the line or the symbol of a mention in one file.
 func (j *Judge) inFile(ctx context.Context, m Mention, name string) Verdict {
-	f, err := j.read(name)
-	if err != nil {
-		return unknown(err)
+	f := j.read(name)
+	if f.err != nil {
+		return unknown(f.err)
 	}
 	v := Verdict{State: Alive, Path: name, Line: m.Line}
 	q := symbols.ParseQuery(m.Symbol)
@@ -80,7 +73,7 @@ func (j *Judge) inFile(ctx context.Context, m Mention, name string) Verdict {
 
 // declares reports whether a file names something other than by calling it: as a
 // prototype, a member, a label or the argument of a macro that may define it.
-func (f *cFile) declares(name string, isFunction bool) bool {
+func (f cFile) declares(name string, isFunction bool) bool {
 	if !symbols.CanParse(f.Path) {
 		return bytes.Contains(f.Data, []byte(name))
 	}
@@ -120,78 +113,4 @@ func (j *Judge) homes(ctx context.Context, name, beside string) []string {
 		}
 	}
 	return homes
-}
-
-// bareSymbols judges the symbols that have no path. One is alive if the kernel
-// defines it or its code uses it, which covers members and what macros generate.
-func (j *Judge) bareSymbols(ctx context.Context, mentions []Mention) (map[string]Verdict, error) {
-	names := map[string]string{}
-	for _, m := range mentions {
-		if m.isBare() && j.covers(m.Release) && j.tree.Err() == nil && !strings.HasPrefix(m.Symbol, "CONFIG_") {
-			names[m.Symbol] = symbols.ParseQuery(m.Symbol).Name
-		}
-	}
-	if len(names) == 0 {
-		return nil, nil
-	}
-	homes, err := j.usersOf(ctx, slices.Compact(slices.Sorted(maps.Values(names))))
-	if ctx.Err() != nil {
-		return nil, ctx.Err()
-	}
-	verdicts := map[string]Verdict{}
-	for symbol, name := range names {
-		switch {
-		case homes[name] != "":
-			verdicts[symbol] = Verdict{State: Alive, Path: homes[name]}
-		case err != nil:
-			verdicts[symbol] = unknown(err)
-		case isPlaceholder(name) && !strings.Contains(name, "name"):
-			verdicts[symbol] = Verdict{State: Foreign}
-		default:
-			verdicts[symbol] = j.missing("symbol", symbol, "")
-		}
-	}
-	return verdicts, nil
-}
-
-// usersOf finds, for each name, one file that defines or uses it.
-func (j *Judge) usersOf(ctx context.Context, names []string) (map[string]string, error) {
-	homes := map[string]string{}
-	if j.index != nil {
-		defined, err := j.index(ctx, names)
-		if err != nil {
-			return homes, err
-		}
-		for name, paths := range defined {
-			if len(paths) > 0 {
-				homes[name] = paths[0]
-			}
-		}
-	}
-	files, err := symbols.Files(j.tree)
-	if err != nil {
-		return homes, err
-	}
-	var mu sync.Mutex
-	names = slices.DeleteFunc(names, func(name string) bool { return homes[name] != "" })
-	err = scan.Words(ctx, j.tree, files, names, func(f *source.File, found []string) {
-		mu.Lock()
-		found = slices.DeleteFunc(found, func(name string) bool { return homes[name] != "" && homes[name] < f.Path })
-		mu.Unlock()
-		for lex := (clex.Lexer{Src: f.Data}); len(found) > 0; {
-			t := lex.Next()
-			if t.Kind == clex.EOF {
-				break
-			}
-			if i := slices.IndexFunc(found, func(name string) bool { return name == string(lex.Text(t)) }); i >= 0 {
-				mu.Lock()
-				if homes[found[i]] == "" || f.Path < homes[found[i]] {
-					homes[found[i]] = f.Path
-				}
-				mu.Unlock()
-				found = slices.Delete(found, i, i+1)
-			}
-		}
-	})
-	return homes, err
 }

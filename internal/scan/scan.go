@@ -2,6 +2,7 @@
 package scan
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"runtime"
@@ -14,9 +15,10 @@ import (
 )
 
 // Words calls visit, from several goroutines, for each of the files that holds
-// any of the words. A word in a comment counts. The error is the first file that
+// any of the words, in about their order, until visit returns false. A word in a
+// comment counts. The error is the first file that
 // could not be read, since what was looked for may be in it.
-func Words(ctx context.Context, tree *source.Tree, files, words []string, visit func(f *source.File, found []string)) error {
+func Words(ctx context.Context, tree *source.Tree, files, words []string, visit func(f *source.File, found []string) (more bool)) error {
 	set := newWordSet(words)
 	var next atomic.Int64
 	var group sync.WaitGroup
@@ -29,8 +31,8 @@ func Words(ctx context.Context, tree *source.Tree, files, words []string, visit 
 					errs[worker] = err
 					return
 				}
-				if found := set.in(f.Data); found != nil {
-					visit(f, found)
+				if found := set.in(f.Data); found != nil && !visit(f, found) {
+					next.Store(int64(len(files)))
 				}
 			}
 		})
@@ -61,6 +63,16 @@ func fingerprint(word []byte) uint16 {
 }
 
 func (s *wordSet) in(data []byte) []string {
+	// To look for a few words one by one is faster than to look at every word.
+	if len(s.words) <= fewWords {
+		var found []string
+		for word := range s.words {
+			if holds(data, []byte(word)) {
+				found = append(found, word)
+			}
+		}
+		return found
+	}
 	var found []string
 	for i := 0; i < len(data); i++ {
 		start := i
@@ -75,4 +87,20 @@ func (s *wordSet) in(data []byte) []string {
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+const fewWords = 6
+
+func holds(data, word []byte) bool {
+	for at := 0; ; {
+		i := bytes.Index(data[at:], word)
+		if i < 0 {
+			return false
+		}
+		start, end := at+i, at+i+len(word)
+		if (start == 0 || !clex.IsWordByte(data[start-1])) && (end == len(data) || !clex.IsWordByte(data[end])) {
+			return true
+		}
+		at = end
+	}
 }

@@ -16,7 +16,7 @@ func Closest(name string, candidates iter.Seq[string]) string {
 	if len(name) > maxLength {
 		return ""
 	}
-	lower, best, limit := strings.ToLower(name), "", min(max(1, len(name)/4), 3)
+	lower, best, limit := strings.ToLower(name), "", min(max(1, len(name)/5), 3)
 	for c := range candidates {
 		if c == name || len(c) > len(name)+limit || len(c) < len(name)-limit {
 			continue

@@ -3,12 +3,12 @@ package documents
 
 import (
 	"reflect"
-	"runtime"
 	"slices"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/internal/prose"
 	"github.com/kxray/kxray/kxray/gates"
 )
@@ -37,23 +37,27 @@ func New(cfg Config) *analysis.Analyzer {
 }
 
 func run(pass *analysis.Pass, cfg Config) []prose.File {
-	var docs []prose.File
+	var names []string
 	for name := range gates.Files(pass, cfg.Root) {
 		if _, known := prose.FormatOf(name); known || cfg.AlsoText != nil && cfg.AlsoText(name) {
-			if f, _ := gates.ReadFile(pass, cfg.Root, name); f != nil {
-				docs = append(docs, prose.File{Name: name, Pos: f.Pos, Line: f.Line, Doc: &prose.Doc{Text: f.Text}})
-			}
+			names = append(names, name)
 		}
 	}
-	var group sync.WaitGroup
-	for share := range slices.Chunk(docs, len(docs)/(4*runtime.GOMAXPROCS(0))+1) {
-		group.Go(func() {
-			for i, d := range share {
-				format, _ := prose.FormatOf(d.Name)
-				share[i].Doc = prose.Parse(format, d.Text)
-			}
-		})
+	// A driver's Report need not be safe for concurrent use.
+	var reporting sync.Mutex
+	shared := *pass
+	shared.Report = func(d analysis.Diagnostic) {
+		reporting.Lock()
+		defer reporting.Unlock()
+		pass.Report(d)
 	}
-	group.Wait()
-	return docs
+	docs := parallel.Map(names, func(name string) prose.File {
+		f, _ := gates.ReadFile(&shared, cfg.Root, name)
+		if f == nil {
+			return prose.File{}
+		}
+		format, _ := prose.FormatOf(name)
+		return prose.File{Name: name, Pos: f.Pos, Line: f.Line, Doc: prose.Parse(format, f.Text)}
+	})
+	return slices.DeleteFunc(docs, func(d prose.File) bool { return d.Doc == nil })
 }

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/kxray/kxray/internal/mention"
+	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/internal/prose"
 	"github.com/kxray/kxray/internal/text"
 	"github.com/kxray/kxray/kxray/gates"
@@ -66,15 +67,17 @@ func run(ctx context.Context, pass *analysis.Pass, cfg Config) ([]mention.Judged
 	own := cfg.project(pass)
 	var all []mention.Judged
 	var mentions []mention.Mention
-	for _, doc := range pass.ResultOf[cfg.Documents].([]prose.File) {
+	docs := pass.ResultOf[cfg.Documents].([]prose.File)
+	found := parallel.Map(docs, func(doc prose.File) []mention.Mention {
 		opts := mention.Options{Symbols: cfg.Symbols}
 		if own.inKernel != "" {
 			opts.KernelPath = path.Join(own.inKernel, doc.Name)
 		}
-		for _, m := range mention.Find(doc.Doc, opts) {
-			if !cfg.ignores(m) && !own.has(doc, m) {
-				all, mentions = append(all, mention.Judged{Doc: doc, Mention: m}), append(mentions, m)
-			}
+		return slices.DeleteFunc(mention.Find(doc.Doc, opts), func(m mention.Mention) bool { return cfg.ignores(m) || own.has(doc, m) })
+	})
+	for i, doc := range docs {
+		for _, m := range found[i] {
+			all, mentions = append(all, mention.Judged{Doc: doc, Mention: m}), append(mentions, m)
 		}
 	}
 	verdicts, err := mention.NewJudge(cfg.Tree, cfg.Index).Judge(ctx, mentions)
