@@ -13,6 +13,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/kxray/kxray/internal/git"
+	"github.com/kxray/kxray/refcheck"
 )
 
 // ListFiles returns the project's files, slash-separated from the root and sorted.
@@ -36,23 +37,19 @@ func (cfg Config) ListFiles(ctx context.Context) ([]string, error) {
 		list = cfg.tracked
 	}
 	names, err := list(ctx, skips)
+	// An included document brings along the files that hold its citations.
+	included := map[string]bool{}
+	for _, name := range names {
+		if covers(cfg.Files.Include, name) {
+			refs := refcheck.FileNamesFor(name)
+			included[name], included[refs[0]], included[refs[1]], included[path.Join(path.Dir(name), "claims.toml")] = true, true, true, true
+		}
+	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return covers(cfg.Files.Exclude, name) || len(cfg.Files.Include) > 0 && !cfg.Files.includes(name)
+		return covers(cfg.Files.Exclude, name) || len(cfg.Files.Include) > 0 && !included[name]
 	})
 	slices.Sort(names)
 	return slices.Compact(names), err
-}
-
-// includes lets the refs file of an included document in with it.
-func (s FileSelection) includes(name string) bool {
-	stem, isRefs := strings.CutSuffix(name, "refs.toml")
-	if !isRefs {
-		stem, isRefs = strings.CutSuffix(name, "claims.toml")
-	}
-	if isRefs && !strings.HasSuffix(stem, ".") {
-		stem += "README."
-	}
-	return covers(s.Include, name) || isRefs && (covers(s.Include, stem+"md") || covers(s.Include, stem+"rst") || covers(s.Include, stem+"txt"))
 }
 
 func (cfg Config) skipsDir(dir string) bool {

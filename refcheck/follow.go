@@ -116,6 +116,10 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 			if found.Status != Changed {
 				found.Line, found.Definition = is.Line, &is
 			}
+			// A header's stub can be more like the old code than what that has grown into.
+			if path.Ext(name) == path.Ext(from) {
+				alike += 0.2
+			}
 			similar, likeness = append(similar, found), append(likeness, alike)
 		}
 	}
@@ -135,8 +139,11 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 	case len(similar) == 1 || len(similar) > 1 && slices.Max(likeness) >= likeEnoughToHaveMoved:
 		*m = similar[slices.Index(likeness, slices.Max(likeness))]
 		m.compare(before.kernelFile, u.to.open(m.Path).kernelFile)
-		m.Reason = fmt.Sprintf("%s has left %s: %s", was, from, m.Reason)
-		m.Key = "path"
+		what := "code"
+		if m.Outcome == OutcomeSignature {
+			what = "signature"
+		}
+		m.Key, m.Reason = "path", fmt.Sprintf("%s has moved from %s to %s:%d, and its %s has changed", was, from, m.Path, m.Line, what)
 	case len(candidates) > 0 && u.lostName(m) != "":
 		m.Reason = fmt.Sprintf("%s; another %s is in %s", strings.TrimSuffix(m.Reason, "?"), u.lostName(m), strings.Join(candidates[:min(len(candidates), 3)], ", "))
 	}

@@ -69,7 +69,9 @@ func inPlace(before, after opened, c Citation) Move {
 	case OK, Unconfirmed:
 		m.Outcome = OutcomeUnchanged
 	case Changed:
-		m.compare(before.kernelFile, after.kernelFile)
+		if m.compare(before.kernelFile, after.kernelFile); m.Outcome == OutcomeSignature && m.Body != "" {
+			m.Reason = fmt.Sprintf("%s is still at %s and its signature has changed", m.Definition, after.place(m.Definition.Line))
+		}
 	case Ambiguous:
 		m.Outcome = OutcomeAmbiguous
 		if same := slices.DeleteFunc(slices.Clone(m.Candidates), func(twin Candidate) bool {

@@ -42,7 +42,7 @@ func newConfigIndex(tree *source.Tree) *configIndex {
 	files, err := tree.Files()
 	x.err = err
 	for _, name := range files {
-		if !IsKconfig(name) && name != "Makefile" {
+		if !IsKconfig(name) && name != "Makefile" || strings.HasPrefix(name, "scripts/kconfig/tests/") {
 			continue
 		}
 		f, err := tree.ReadFile(name)

@@ -57,9 +57,9 @@ func (j *Judge) resolve(m Mention) ([]string, Verdict) {
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[") }
 
 var (
-	madeUpWord = regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(?:foo|foobar|blah|x{3,}|y{3,}|z{3,}|xyz|xyzzy|my_?(?:driver|dev|device|fs|arch|module|board|platform))(?:$|[^a-z0-9])`)
+	madeUpWord = regexp.MustCompile(`(?i)(?:^|[^a-z0-9])(?:foo|foobar|blah|x{3,}|y{3,}|z{3,}|xyz|xyzzy|my_?(?:app|driver|dev|device|fs|arch|module|board|platform))(?:$|[^a-z0-9])`)
 	// These are real words too, so they count only as the whole name of a file or a folder.
-	madeUpName = regexp.MustCompile(`\.\.\.|/(?:bar|baz|abc|example|filename|subsys|ARCH|SRCARCH|[A-Z_]*NAME|SUBSYSTEM|MACHINE|XX?|N)(?:$|[./])|^asm/file\.h$`)
+	madeUpName = regexp.MustCompile(`\.\.\.|/(?:bar|baz|abc|example|filename|subsys|ARCH|SRCARCH|[A-Z_]*NAME|SUBSYSTEM|MACHINE|XX?|N|x)(?:$|[./])|^asm/file\.h$`)
 )
 
 // isPlaceholder reports a path, a symbol or an option that stands for any, as drivers/foo/bar.c does.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/kxray/kxray/internal/clex"
 	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/internal/text"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
@@ -50,7 +51,7 @@ func (j *Judge) inFile(ctx context.Context, m Mention, name string) Verdict {
 	case f.Partial:
 		return unknown(fmt.Errorf("%s: not in this excerpt", m.Text))
 	case m.Symbol == "":
-		return Verdict{State: Dead, Code: "line", Path: name, Reason: fmt.Sprintf("%s has only %d lines in Linux %s", name, f.NumLines(), j.tree.Version())}
+		return Verdict{State: Dead, Code: "line", Path: name, Reason: fmt.Sprintf("%s has only %s in Linux %s", name, text.Count(f.NumLines(), "line"), j.tree.Version())}
 	}
 	homes := j.homes(ctx, q.Name, name)
 	if slices.Contains(homes, name) {

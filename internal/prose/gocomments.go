@@ -7,12 +7,12 @@ import (
 )
 
 // goComments blanks all but the text of comments. As in godoc, a comment line
-// that is indented by a tab is an example.
+// that is indented by a tab is an example, and so is an Example's expected output.
 func (d *Doc) goComments() {
 	var s scanner.Scanner
 	file := token.NewFileSet().AddFile("", -1, len(d.Text))
 	s.Init(file, d.Text, nil, scanner.ScanComments)
-	at := 0
+	at, inOutput := 0, false
 	for {
 		pos, tok, _ := s.Scan()
 		if tok == token.EOF {
@@ -20,6 +20,7 @@ func (d *Doc) goComments() {
 		}
 		start := file.Offset(pos) + len("//")
 		if tok != token.COMMENT || start < at {
+			inOutput = false
 			continue
 		}
 		closer := "\n"
@@ -27,7 +28,8 @@ func (d *Doc) goComments() {
 			closer = "*/"
 		}
 		content, _, _ := bytes.Cut(d.Text[start:], []byte(closer))
-		if closer == "\n" && (bytes.HasPrefix(content, []byte("\t")) || bytes.HasPrefix(content, []byte("go:"))) {
+		inOutput = inOutput || bytes.HasPrefix(content, []byte(" Output:"))
+		if inOutput || closer == "\n" && (bytes.HasPrefix(content, []byte("\t")) || bytes.HasPrefix(content, []byte("go:"))) {
 			continue
 		}
 		d.blank(at, start)
