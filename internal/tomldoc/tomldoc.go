@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -89,28 +90,28 @@ func (d *Doc) parse() (offset int, message string) {
 	if located, ok := errors.AsType[*toml.DecodeError](err); ok {
 		offset = d.offset(located.Position())
 	}
-	return offset, "not valid TOML: " + strings.TrimPrefix(err.Error(), "toml: ") + d.hint(offset)
+	return offset, "not valid TOML: " + d.explain(offset, strings.TrimPrefix(err.Error(), "toml: "))
 }
 
-// hint names the usual causes of a syntax error, which the parser can only describe.
-func (d *Doc) hint(offset int) string {
+// explain names the usual causes of a syntax error, whose symptom is all that the parser sees.
+func (d *Doc) explain(offset int, symptom string) string {
 	line := d.Text[bytes.LastIndexByte(d.Text[:offset], '\n')+1:]
 	line, _, _ = bytes.Cut(line, []byte("\n"))
-	switch {
+	switch at, _ := utf8.DecodeRune(d.Text[offset:]); {
 	case !utf8.Valid(line):
-		return "; save the file as UTF-8"
+		return "the line is in another encoding; save the file as UTF-8"
 	case bytes.HasPrefix(line, []byte("<<<<<<<")):
-		return "; resolve the merge conflict"
-	case bytes.ContainsAny(line, "“”‘’"):
-		return "; use straight quotes"
-	case bytes.Contains(line, []byte("\u00a0")):
-		return "; the line holds a no-break space"
+		return "a merge conflict starts here; resolve it"
+	case strings.ContainsRune("“”‘’", at):
+		return "this is a curly quote; use straight quotes"
+	case at == '\u00a0':
+		return "this is a no-break space; use a plain one"
 	case bytes.Contains(bytes.TrimSuffix(line, []byte("\r")), []byte("\r")):
-		return "; save the file with LF or CRLF line ends"
+		return "the lines end in CR alone; save the file with LF or CRLF line ends"
 	case bytes.ContainsRune(line, '\\') || bytes.Count(line, []byte(`"`)) > 2:
-		return `; put text that holds \ or " in 'single quotes'`
+		return symptom + `; put text that holds \ or " in 'single quotes'`
 	}
-	return ""
+	return symptom
 }
 
 // Report adds a Problem.
@@ -122,6 +123,7 @@ func (d *Doc) Report(offset int, code, format string, args ...any) {
 // Err joins the first few Problems, or is nil.
 func (d *Doc) Err() error {
 	var errs []error
+	slices.SortStableFunc(d.Problems, func(a, b Problem) int { return a.Offset - b.Offset })
 	for _, p := range d.Problems[:min(len(d.Problems), 10)] {
 		errs = append(errs, p)
 	}

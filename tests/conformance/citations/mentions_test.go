@@ -59,11 +59,11 @@ func TestMentionsFindAllThatTheKernelsScriptFindsInDocumentation(t *testing.T) {
 	}
 }
 
-// isGenerated asks git whether the kernel's .gitignore files below its top name a path.
+// isGenerated asks git whether the .gitignore files of Documentation/ name a path.
 func isGenerated(t *testing.T, kernel, name string) bool {
 	t.Helper()
 	repo := t.TempDir()
 	kerneltest.Output(t, kerneltest.Command(t, repo, "git", "init", "-q"))
-	rule, _ := kerneltest.Command(t, kernel, "git", "--git-dir", filepath.Join(repo, ".git"), "--work-tree", ".", "check-ignore", "--verbose", name).Output()
-	return strings.HasPrefix(string(rule), "Documentation/")
+	return kerneltest.Command(t, filepath.Join(kernel, "Documentation"), "git", "--git-dir", filepath.Join(repo, ".git"), "--work-tree", ".",
+		"check-ignore", "-q", strings.TrimPrefix(name, "Documentation/")).Run() == nil
 }
