@@ -13,6 +13,7 @@ import (
 
 	"github.com/kxray/kxray/internal/prose"
 	"github.com/kxray/kxray/internal/text"
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/refcheck"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
@@ -114,15 +115,10 @@ func (cfg Config) locate(ctx context.Context, tree *source.Tree, target Target) 
 	case tree.State() != source.Complete:
 		return target, fmt.Errorf("a partial tree cannot say that only one file defines %[1]s; write PATH:%[1]s", target.Symbol)
 	}
-	name := symbols.ParseQuery(target.Symbol).Name
-	found, err := cfg.finder(tree)(ctx, []string{name})
+	paths, err := cfg.definers(ctx, tree, target.Symbol)
 	if err != nil {
 		return target, err
 	}
-	paths := slices.DeleteFunc(slices.Clone(found[name]), func(name string) bool {
-		f, err := tree.ReadFile(name)
-		return err == nil && len(symbols.Parse(f).Lookup(target.Symbol)) == 0
-	})
 	// tools/ and scripts/ are not the kernel, though they define many of its names.
 	if inKernel := slices.DeleteFunc(slices.Clone(paths), func(name string) bool {
 		return strings.HasPrefix(name, "tools/") || strings.HasPrefix(name, "scripts/")
@@ -140,11 +136,34 @@ func (cfg Config) locate(ctx context.Context, tree *source.Tree, target Target) 
 	return target, nil
 }
 
-func (cfg Config) finder(tree *source.Tree) symbols.Finder {
-	if cfg.Index != nil {
-		return cfg.Index
+// definers lists the files in which a citation of a symbol would find something.
+func (cfg Config) definers(ctx context.Context, tree *source.Tree, symbol string) ([]string, error) {
+	finder, name := cfg.Index, symbols.ParseQuery(symbol).Name
+	if finder == nil {
+		finder = symbols.Scan(tree)
 	}
-	return symbols.Scan(tree)
+	found, err := finder(ctx, []string{name})
+	if err != nil {
+		return nil, err
+	}
+	files, err := tree.Files()
+	if err != nil {
+		return nil, err
+	}
+	var trials []refcheck.Citation
+	for _, file := range files {
+		if _, defines := slices.BinarySearch(found[name], file); defines || strings.HasPrefix(name, kconfig.Prefix) && kconfig.IsFileName(file) {
+			trials = append(trials, refcheck.Citation{Path: file, Symbol: symbol})
+		}
+	}
+	results, err := refcheck.Check(ctx, tree, trials)
+	var paths []string
+	for _, r := range results {
+		if r.Status != refcheck.Gone {
+			paths = append(paths, r.Path)
+		}
+	}
+	return paths, err
 }
 
 func (cfg Config) path(name string) string { return filepath.Join(cfg.Root, filepath.FromSlash(name)) }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kxray/kxray/internal/mention"
 	"github.com/kxray/kxray/internal/patch"
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/kxray/gates/markers"
 	"github.com/kxray/kxray/refcheck"
 	"github.com/kxray/kxray/source"
@@ -56,7 +57,7 @@ func (r Reliance) restsOn(t Target) (sure, perhaps bool) {
 	switch {
 	case t.Symbol != "" && r.Symbol != "":
 		want, have := symbols.ParseQuery(t.Symbol), symbols.ParseQuery(r.Symbol)
-		return want.Name == have.Name && (want.Kind == "" || have.Kind == "" || want.Kind == have.Kind), false
+		return kconfig.Name(want.Name) == kconfig.Name(have.Name) && (want.Kind == "" || have.Kind == "" || want.Kind == have.Kind), false
 	case t.Symbol != "":
 		return false, r.ID != "" && r.first == 0 && t.Path != ""
 	case t.Line > 0:
@@ -124,14 +125,16 @@ func (cfg Config) reliances(ctx context.Context, tree *source.Tree) ([]Reliance,
 	}
 	for _, j := range resultOf[[]mention.Judged](d) {
 		m, v := j.Mention, j.Verdict
-		if v.State == mention.Foreign || m.Kind == mention.Config {
+		if v.State == mention.Foreign || m.Kind == mention.Config && v.State != mention.Alive {
 			continue
 		}
 		r := Reliance{Path: path.Clean(m.Path), Line: v.Line, Symbol: m.Symbol, first: v.Line, last: v.Line}
 		if v.State == mention.Alive {
 			r.Path = v.Path
 		}
-		if r.Symbol != "" && v.State == mention.Alive {
+		if m.Kind == mention.Config {
+			r.Symbol = m.Text
+		} else if r.Symbol != "" && v.State == mention.Alive {
 			for _, d := range units.of(r.Path).Lookup(r.Symbol) {
 				r.first, r.last = min(r.first, d.StartLine), max(r.last, d.EndLine)
 			}

@@ -55,7 +55,7 @@ func TestTheGatesAreOrdinaryAnalyzers(t *testing.T) {
 	for _, g := range suite {
 		analyzers = append(analyzers, g.Analyzer)
 	}
-	project := &packages.Package{ID: "project", Fset: token.NewFileSet(), Types: types.NewPackage("project", "project"), TypesInfo: &types.Info{}, TypesSizes: types.SizesFor("gc", "amd64")}
+	project := &packages.Package{ID: "project", Name: "project", PkgPath: "project", Fset: token.NewFileSet(), Types: types.NewPackage("project", "project"), TypesInfo: &types.Info{}, TypesSizes: types.SizesFor("gc", "amd64")}
 	names, err := cfg.ListFiles(t.Context())
 	must(t, err)
 	for _, name := range names {

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/kxray/kxray/internal/atomicfile"
+	"github.com/kxray/kxray/internal/baseline"
 	"github.com/kxray/kxray/internal/manifest"
 	"github.com/kxray/kxray/internal/mention"
 	"github.com/kxray/kxray/source"
@@ -84,7 +85,11 @@ func (cfg Config) neededFiles(ctx context.Context, tree *source.Tree) ([]string,
 	if i := slices.IndexFunc(report.Findings, func(f Finding) bool { return f.Gate == "refs" && f.Code == "syntax" || f.Code == "unreadable" }); i >= 0 {
 		return nil, incomplete(report.Findings[i])
 	}
-	wanted := []string{"Makefile", "COPYING"}
+	wanted, err := baseline.TreePaths(cfg.Root)
+	if err != nil {
+		return nil, err
+	}
+	wanted = append(wanted, "Makefile", "COPYING")
 	for _, c := range report.Citations {
 		wanted = append(wanted, c.Path)
 	}

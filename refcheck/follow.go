@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/kxray/kxray/internal/parallel"
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/source/symbols"
 )
 
@@ -23,11 +24,13 @@ const maxHomes = 200
 // follow looks all over the new tree for the code that has left its file.
 func (u upgrader) follow(ctx context.Context, moves []Move, finder symbols.Finder) error {
 	var lost []*Move
-	var names []string
+	var names, options []string
 	for i := range moves {
 		if m := &moves[i]; m.Outcome == OutcomeGone {
 			lost = append(lost, m)
-			if name := u.lostName(m); name != "" {
+			if name := u.lostName(m); name != "" && kconfig.IsFileName(m.Citation.Path) {
+				options = append(options, name)
+			} else if name != "" {
 				names = append(names, name)
 			}
 		}
@@ -37,6 +40,10 @@ func (u upgrader) follow(ctx context.Context, moves []Move, finder symbols.Finde
 	}
 	slices.Sort(names)
 	homes, err := finder(ctx, slices.Compact(names))
+	if err != nil {
+		return err
+	}
+	optionHomes, err := kconfigFinder(ctx, u.to.tree, options)
 	if err != nil {
 		return err
 	}
@@ -50,6 +57,9 @@ func (u upgrader) follow(ctx context.Context, moves []Move, finder symbols.Finde
 	}
 	err = parallel.Each(ctx, lost, func(m *Move) {
 		candidates := homes[u.lostName(m)]
+		if kconfig.IsFileName(m.Citation.Path) {
+			candidates = optionHomes[u.lostName(m)]
+		}
 		if u.lostName(m) == "" && u.to.open(m.Citation.Path).err != nil {
 			candidates = namesakes[path.Base(m.Citation.Path)]
 		}

@@ -58,7 +58,12 @@ func appendSqueezed(dst, text []byte) []byte {
 // in f, each followed by one space. Comments, layout and line continuations leave
 // no trace, but for the two places where C gives layout a meaning: the end of a
 // directive is a token "\n", and no space parts a macro's name from its parameters.
+//
+// In a Kconfig entry each line is a directive, and the help text is a comment.
 func BodyHash(f *source.File, d symbols.Definition) string {
+	if d.Kind == symbols.Config {
+		return shortXXH3(kconfigTokens(f.Data[d.Start:d.End]))
+	}
 	return shortXXH3(tokens(f.Data[d.Start:d.End]))
 }
 

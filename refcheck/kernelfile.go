@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
@@ -36,11 +37,13 @@ func (k *kernelFile) window(line int) (first, last int) {
 }
 
 // hasDefinitions reports whether a symbol can be looked for in a file of this name.
-func hasDefinitions(name string) bool { return symbols.CanParse(name) }
+func hasDefinitions(name string) bool { return symbols.CanParse(name) || kconfig.IsFileName(name) }
 
 func (k *kernelFile) unit() *symbols.Unit {
 	switch {
 	case k.parsed != nil:
+	case kconfig.IsFileName(k.Path):
+		k.parsed = k.kconfigUnit()
 	case hasDefinitions(k.Path):
 		k.parsed = symbols.Parse(k.File)
 	default:

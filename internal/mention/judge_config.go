@@ -3,12 +3,12 @@ package mention
 import (
 	"bytes"
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/source"
 )
 
@@ -19,10 +19,8 @@ type configIndex struct {
 	err   error
 }
 
-// IsKconfig reports whether a file's name is that of a Kconfig file.
-func IsKconfig(name string) bool { return strings.HasPrefix(path.Base(name), "Kconfig") }
-
-// ConfigNames lists the symbols that a Kconfig file defines, without CONFIG_.
+// ConfigNames lists the symbols that a Kconfig file defines, without CONFIG_. It is
+// several times faster than parsing, and every check of prose may need all the files.
 func ConfigNames(f *source.File) []string {
 	var names []string
 	for _, line := range f.Lines() {
@@ -42,7 +40,7 @@ func newConfigIndex(tree *source.Tree) *configIndex {
 	files, err := tree.Files()
 	x.err = err
 	for _, name := range files {
-		if !IsKconfig(name) && name != "Makefile" || strings.HasPrefix(name, "scripts/kconfig/tests/") {
+		if !kconfig.IsFileName(name) && name != "Makefile" || strings.HasPrefix(name, "scripts/kconfig/tests/") {
 			continue
 		}
 		f, err := tree.ReadFile(name)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -72,21 +73,30 @@ func (j *Judge) inFile(ctx context.Context, m Mention, name string) Verdict {
 	return v
 }
 
+const minPasted = 3
+
+var generator = regexp.MustCompile(`^_*[A-Z][A-Z0-9_]+$`)
+
 // declares reports whether a file names something other than by calling it: as a
-// prototype, a member, a label or the argument of a macro that may define it.
+// prototype, a member or a label. A macro whose first argument is the start or the
+// end of the name may define it, as PAGEFLAG(Dirty, ...) does PageDirty.
 func (f cFile) declares(name string, isFunction bool) bool {
 	if !symbols.CanParse(f.Path) {
 		return bytes.Contains(f.Data, []byte(name))
 	}
 	lex := clex.Lexer{Src: f.Data}
-	for t := lex.Next(); t.Kind != clex.EOF; t = lex.Next() {
-		if string(lex.Text(t)) != name {
+	var macro, last []byte // the two tokens before
+	for t := lex.Next(); t.Kind != clex.EOF; macro, last, t = last, lex.Text(t), lex.Next() {
+		word := lex.Text(t)
+		pasted := string(last) == "(" && len(word) >= minPasted && len(word) < len(name) &&
+			(name[:len(word)] == string(word) || name[len(name)-len(word):] == string(word)) && generator.Match(macro) && !bytes.Contains(macro, []byte("EXPORT"))
+		if string(word) != name && !pasted {
 			continue
 		}
 		inBody := slices.ContainsFunc(f.unit.Definitions, func(d symbols.Definition) bool {
 			return d.Body <= t.Start && t.Start < d.End && (d.Kind == symbols.Function || d.Kind == symbols.Syscall)
 		})
-		if !inBody || !isFunction {
+		if !inBody || !isFunction && !pasted {
 			return true
 		}
 	}

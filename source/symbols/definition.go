@@ -14,6 +14,7 @@ const (
 	Typedef    Kind = "typedef"
 	Macro      Kind = "macro"
 	Variable   Kind = "variable"
+	Config     Kind = "config" // an entry of a Kconfig file; [Parse] finds none, but a citation can name one
 )
 
 // IsTag reports whether C writes the kind before the name, as in "struct file".

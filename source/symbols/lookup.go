@@ -19,7 +19,7 @@ type Query struct {
 var (
 	syscallWrapper = regexp.MustCompile(`^__(?:x64|x32|ia32|arm64|riscv|s390x?|powerpc|sparc64|se|do)_((?:compat_)?sys_\w+)$`)
 	syscallMacro   = regexp.MustCompile(`^(COMPAT_)?SYSCALL_DEFINE\d?\(\s*(\w+)`)
-	kindWords      = []Kind{Function, Syscall, Struct, Union, Enum, Enumerator, Typedef, Macro, Variable}
+	kindWords      = []Kind{Function, Syscall, Struct, Union, Enum, Enumerator, Typedef, Macro, Variable, Config}
 )
 
 // ParseQuery reads a symbol in any of these forms:
@@ -56,6 +56,8 @@ func ParseQuery(symbol string) Query {
 // Matches reports whether d is something that the query could mean.
 func (q Query) Matches(d Definition) bool {
 	switch {
+	case d.Kind == Config:
+		return d.Name == strings.TrimPrefix(q.Name, "CONFIG_") && (q.Kind == "" || q.Kind == Config)
 	case d.Name != q.written && (d.Name != q.Name || d.Kind != Syscall):
 		return false
 	case q.Kind != "":
@@ -74,8 +76,8 @@ func (q Query) Matches(d Definition) bool {
 func (u *Unit) Lookup(symbol string) []Definition {
 	q := ParseQuery(symbol)
 	at := u.byName.find(u.Definitions, q.written)
-	if q.Name != q.written {
-		at = slices.Concat(at, u.byName.find(u.Definitions, q.Name))
+	if other := strings.TrimPrefix(q.Name, "CONFIG_"); other != q.written {
+		at = slices.Concat(at, u.byName.find(u.Definitions, other))
 	}
 	var tags, others []Definition
 	for _, i := range at {

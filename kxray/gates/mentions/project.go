@@ -11,6 +11,7 @@ import (
 
 	"github.com/kxray/kxray/internal/mention"
 	"github.com/kxray/kxray/internal/prose"
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/kxray/gates"
 	"github.com/kxray/kxray/source"
 )
@@ -30,7 +31,7 @@ func (cfg Config) project(pass *analysis.Pass) project {
 		return p
 	}
 	for name := range gates.Files(pass, cfg.Root) {
-		if !mention.IsKconfig(name) {
+		if !kconfig.IsFileName(name) {
 			continue
 		}
 		content, _ := pass.ReadFile(filepath.Join(cfg.Root, name)) // its options are then taken for the kernel's
