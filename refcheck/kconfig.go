@@ -63,7 +63,7 @@ func kconfigFinder(ctx context.Context, tree *source.Tree, names []string) (map[
 	var mu sync.Mutex
 	homes := map[string][]string{}
 	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return !kconfig.IsFileName(name) })
-	err = scan.Words(ctx, tree, files, names, func(f *source.File, found []string) bool {
+	err = scan.Words(ctx, tree, files, names, func(f *source.File, found []string) {
 		parsed := kconfig.Parse(f)
 		mu.Lock()
 		defer mu.Unlock()
@@ -73,7 +73,6 @@ func kconfigFinder(ctx context.Context, tree *source.Tree, names []string) (map[
 				slices.Sort(homes[name])
 			}
 		}
-		return true
 	})
 	return homes, err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kxray/kxray/internal/layout"
 	"github.com/kxray/kxray/internal/suggest"
 	"github.com/kxray/kxray/source"
 )
@@ -39,6 +40,9 @@ func (x *fileIndex) fitting(name string) []string {
 	}
 	// People leave out arch/x86/ and Documentation/. asm/x.h may be the generic one.
 	endings := []string{"/" + name}
+	if rest, ok := strings.CutPrefix(name, "arch/"); ok && strings.Count(rest, "/") == 1 && layout.IsTopDir(parent(rest)) {
+		endings = append(endings, "/"+rest) // arch/kernel/entry.S is that of any architecture
+	}
 	if _, header, ok := strings.Cut("/"+name, "/asm/"); ok {
 		endings = append(endings, "/asm-generic/"+header)
 		if strings.HasPrefix(name, "include/asm/") {

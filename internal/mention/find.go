@@ -41,8 +41,21 @@ type finder struct {
 func (f *finder) add(m Mention, end int) {
 	if !f.doc.Silenced(m.Offset) {
 		m.Text, m.InCode = string(f.doc.Text[m.Offset:end]), f.doc.InCode(m.Offset)
+		m.Doubtful = m.Doubtful || m.Kind != Link && leadsToNoClaim(f.doc.Text[max(m.Offset-32, 0):m.Offset])
 		f.found = append(f.found, m)
 	}
+}
+
+// leadsToNoClaim reports whether the words before a reference make it one that need
+// not exist: a file that the reader is to make, a device's register, a line of sample code.
+func leadsToNoClaim(before []byte) bool {
+	before = bytes.TrimRight(before, " \t`\"'(")
+	for _, lead := range []string{" assume", "(assume", " suppose", " create", "Create", "add a file", "add a new file", " register", "\n#ifdef", "\n#ifndef", "\nobj-$"} {
+		if bytes.HasSuffix(before, []byte(lead)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *finder) isTaken(offset int) bool {

@@ -53,7 +53,11 @@ func (j *Judge) Judge(ctx context.Context, mentions []Mention) ([]Verdict, error
 		if ctx.Err() != nil {
 			return Verdict{}
 		}
-		return j.one(ctx, m, bare)
+		v := j.one(ctx, m, bare)
+		if m.Doubtful && v.State != Alive {
+			return Verdict{State: Foreign}
+		}
+		return v
 	})
 	verdicts := make([]Verdict, len(mentions))
 	for i, at := range places {
@@ -64,8 +68,6 @@ func (j *Judge) Judge(ctx context.Context, mentions []Mention) ([]Verdict, error
 
 func (j *Judge) one(ctx context.Context, m Mention, bare map[string]Verdict) Verdict {
 	switch {
-	case j.tree.Err() != nil && m.Doubtful:
-		return Verdict{State: Foreign}
 	case j.tree.Err() != nil:
 		return unknown(j.tree.Err())
 	case m.Kind == Link && !j.covers(m.Release):

@@ -98,7 +98,7 @@ func (j *Judge) searchCode(ctx context.Context, names []string, homes map[string
 	files = slices.Concat(ranked[:]...)
 	var mu sync.Mutex
 	left := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return homes[name] != "" })
-	return scan.Words(ctx, j.tree, files, left, func(f *source.File, found []string) bool {
+	return scan.WordsWhile(ctx, j.tree, files, left, func(f *source.File, found []string) bool {
 		mu.Lock()
 		defer mu.Unlock()
 		// Files come in nearly their order. The first in that order wins, so that every run agrees.

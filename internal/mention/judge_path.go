@@ -48,7 +48,7 @@ func (j *Judge) resolve(m Mention) ([]string, Verdict) {
 	case !literal && isPlaceholder(m.Path):
 		return nil, Verdict{State: Foreign}
 	}
-	if evidence, built := j.isBuilt(name); built && !literal {
+	if evidence, built := j.isBuilt(name); built && m.Kind != Link {
 		return nil, Verdict{State: Foreign, Path: evidence}
 	}
 	return nil, j.missing("path", name, j.files().instead(name))

@@ -33,7 +33,7 @@ type Mention struct {
 	Pattern bool   // a Config names only the start of a symbol
 
 	InCode bool // it stands in backticks
-	// Doubtful marks a Path that may be ordinary words, as "block/char" is.
+	// Doubtful marks what may be ordinary words, as "block/char" is, or only supposed.
 	// It is alive if the tree has it, and otherwise taken for no reference.
 	Doubtful bool
 }

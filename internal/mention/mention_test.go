@@ -72,6 +72,7 @@ var cases = [][2]string{
 
 	{"CONFIG_BOX_FS=m CONFIG_BOX_FS_MODULE CONFIG_WATCH_* **CONFIG_WATCH_ALL** _CONFIG_BOX_FS_", "alive; alive; alive; alive; alive"},
 	{"CONFIG_BOX_SF CONFIG_box_fs CONFIG_GONE_*", "dead CONFIG_BOX_FS; dead CONFIG_BOX_FS; dead"},
+	{"Now create `fs/mine.c`, set register CONFIG_GAIN, and see arch/mm/fault.c.\n#ifdef CONFIG_MINE", "foreign; foreign; alive; foreign"},
 	{"CONFIG_FOO CONFIG_ARCH_xxx $CONFIG_HOME MY_CONFIG_X CONFIG_ http://h/CONFIG_X", "foreign; foreign"},
 
 	{"[a](https://elixir.bootlin.com/linux/latest/source/fs/names.c#L2).", "alive"},

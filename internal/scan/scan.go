@@ -15,10 +15,17 @@ import (
 )
 
 // Words calls visit, from several goroutines, for each of the files that holds
-// any of the words, in about their order, until visit returns false. A word in a
-// comment counts. The error is the first file that
+// any of the words. A word in a comment counts. The error is the first file that
 // could not be read, since what was looked for may be in it.
-func Words(ctx context.Context, tree *source.Tree, files, words []string, visit func(f *source.File, found []string) (more bool)) error {
+func Words(ctx context.Context, tree *source.Tree, files, words []string, visit func(f *source.File, found []string)) error {
+	return WordsWhile(ctx, tree, files, words, func(f *source.File, found []string) bool {
+		visit(f, found)
+		return true
+	})
+}
+
+// WordsWhile is Words that stops once visit returns false. Every file before that one has been looked at.
+func WordsWhile(ctx context.Context, tree *source.Tree, files, words []string, visit func(f *source.File, found []string) (more bool)) error {
 	set := newWordSet(words)
 	var next atomic.Int64
 	var group sync.WaitGroup

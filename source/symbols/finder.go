@@ -36,7 +36,7 @@ func Scan(tree *source.Tree) Finder {
 		}
 		var mu sync.Mutex
 		definers := map[string][]string{}
-		err = scan.Words(ctx, tree, files, words, func(f *source.File, found []string) bool {
+		err = scan.Words(ctx, tree, files, words, func(f *source.File, found []string) {
 			unit := Parse(f)
 			mu.Lock()
 			defer mu.Unlock()
@@ -47,7 +47,6 @@ func Scan(tree *source.Tree) Finder {
 					}
 				}
 			}
-			return true
 		})
 		for name, paths := range definers {
 			slices.Sort(paths)
