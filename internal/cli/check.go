@@ -77,7 +77,7 @@ func (a *app) check(ctx context.Context, f *checkFlags) error {
 		return err
 	}
 	defer tree.Close()
-	defer a.lendIndex(ctx, &cfg, tree)()
+	defer a.lendIndex(&cfg, tree)()
 	cfg.Gates.Only, cfg.Mentions.Symbols = f.gates, cfg.Mentions.Symbols || f.symbols
 	if f.stdin {
 		return a.checkText(ctx, f, cfg, tree)

@@ -52,7 +52,7 @@ func (a *app) cite(ctx context.Context, o *options, typed string, targets []stri
 		return err
 	}
 	defer tree.Close()
-	defer a.lendIndex(ctx, &cfg, tree)()
+	defer a.lendIndex(&cfg, tree)()
 	document, err := projectPath(cfg, typed)
 	if err != nil {
 		return err

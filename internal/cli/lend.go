@@ -13,7 +13,7 @@ import (
 
 // lendIndex lets the suite use the tree's index, if it has one, until release is
 // called. Most runs ask it nothing, so it is brought up to date only on first use.
-func (a *app) lendIndex(ctx context.Context, cfg *kxray.Config, tree *source.Tree) (release func()) {
+func (a *app) lendIndex(cfg *kxray.Config, tree *source.Tree) (release func()) {
 	if tree.Err() != nil || a.cache().Dir == "" {
 		return func() {}
 	}
@@ -23,7 +23,7 @@ func (a *app) lendIndex(ctx context.Context, cfg *kxray.Config, tree *source.Tre
 	}
 	var mu sync.Mutex
 	fresh := false
-	refresh := func(rebuild bool) error {
+	refresh := func(ctx context.Context, rebuild bool) error {
 		updated, _, err := a.updateIndex(ctx, tree, rebuild)
 		if err == nil {
 			_ = index.Close()
@@ -35,12 +35,12 @@ func (a *app) lendIndex(ctx context.Context, cfg *kxray.Config, tree *source.Tre
 		mu.Lock()
 		defer mu.Unlock()
 		if !fresh {
-			if err := refresh(false); err != nil {
+			if err := refresh(ctx, false); err != nil {
 				return nil, err
 			}
 		}
 		found, err := definers(ctx, index, names)
-		if errors.Is(err, graph.ErrDamaged) && refresh(true) == nil {
+		if errors.Is(err, graph.ErrDamaged) && refresh(ctx, true) == nil {
 			return definers(ctx, index, names)
 		}
 		return found, err

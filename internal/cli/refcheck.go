@@ -42,7 +42,7 @@ func (a *app) refcheck(ctx context.Context, o *options, confirm bool) error {
 		return err
 	}
 	defer tree.Close()
-	defer a.lendIndex(ctx, &cfg, tree)()
+	defer a.lendIndex(&cfg, tree)()
 	var unwritten error
 	if confirm {
 		var report *kxray.Report

@@ -58,7 +58,7 @@ func (a *app) upgrade(ctx context.Context, f *upgradeFlags) error {
 		return err
 	}
 	defer to.Close()
-	defer a.lendIndex(ctx, &cfg, to)()
+	defer a.lendIndex(&cfg, to)()
 	from, err := a.oldTree(ctx, cfg, f.from, to)
 	if err != nil {
 		return err
