@@ -178,7 +178,7 @@ func reportFile(pass *analysis.Pass, tree *source.Tree, entries []Checked) {
 		}
 	}
 	if len(other) > 0 {
-		gates.Reportf(pass, f.Pos(other[0], "kernel"), "other-kernel", "this tree is %s, and %s here last confirmed on %s",
-			tree.Version(), text.Count(len(other), "citation")+text.Verb(len(other), " was", " were"), strings.Join(slices.Sorted(maps.Keys(releases)), ", "))
+		gates.Reportf(pass, f.Pos(other[0], "kernel"), "other-kernel", "this tree is %s, and %s last confirmed on %s",
+			tree.Version(), text.Count(len(other), "citation")+text.Verb(len(other), " here was", " here were"), strings.Join(slices.Sorted(maps.Keys(releases)), ", "))
 	}
 }
