@@ -44,10 +44,10 @@ func ParseIn(tree *source.Tree, f *source.File) *Book {
 	b.keywords = sync.OnceValue(func() []*exprRule { return b.exprRules(Keyword) })
 
 	p := parser{book: b, fields: make([]Field, 0, f.NumLines())}
-	n := 0
-	for line := range strings.Lines(string(f.Data)) {
-		n++
-		p.line(n, strings.TrimSuffix(line, "\n"))
+	for n, rest := 1, string(f.Data); rest != ""; n++ {
+		var line string
+		line, rest, _ = strings.Cut(rest, "\n")
+		p.line(n, line)
 	}
 	p.dropTitle()
 	return b

@@ -110,8 +110,8 @@ const matchesNothing = "matches no file; correct it or delete it"
 func (c *checker) glob(pattern string) (code, message string) {
 	r := globRule{glob: newGlob(pattern)}
 	switch {
-	case r.err != nil:
-		return BadPattern, "does not compile: " + r.err.Error()
+	case r.regex != nil && r.regex.err != nil:
+		return BadPattern, "does not compile: " + r.regex.err.Error()
 	case strings.Contains(pattern, "[!"):
 		return MisleadingPattern, `does not negate its class; write "[^" for "[!"`
 	case strings.Contains(pattern, "{"):

@@ -15,6 +15,7 @@ type exprRule struct {
 	field   *Field
 
 	needles []needle // a match holds one of these; nil if nothing is known
+	pairs   pairSet  // a match holds all of these
 	oneLine bool     // a match depends on nothing outside its line
 	plain   func() *regexp.Regexp
 	changed func() *regexp.Regexp // for a line of a hunk
@@ -42,12 +43,32 @@ func newExprRule(s *Section, f *Field) (*exprRule, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &exprRule{
+	r := &exprRule{
 		section: s, field: f, needles: needles(tree), oneLine: staysInLine(tree),
 		plain: lazyRegexp(expr),
 		// The script puts no group around the pattern, so in "a|b" only the a must be on a changed line.
 		changed: lazyRegexp("^[+-].*" + expr),
-	}, nil
+	}
+	if len(r.needles) == 1 && !r.needles[0].foldCase {
+		r.pairs = pairsOf(r.needles[0].text)
+	}
+	return r, nil
+}
+
+// A pairSet is a Bloom filter of the pairs of adjacent bytes in a short text. It
+// rules out nearly every N: line for a path, at the cost of a few instructions each.
+type pairSet [4]uint64
+
+func pairsOf(text string) (set pairSet) {
+	for i := 1; i < len(text); i++ {
+		hash := text[i-1]*37 + text[i]
+		set[hash/64] |= 1 << (hash % 64)
+	}
+	return set
+}
+
+func (s *pairSet) hasAll(of *pairSet) bool {
+	return of[0]&^s[0]|of[1]&^s[1]|of[2]&^s[2]|of[3]&^s[3] == 0
 }
 
 func lazyRegexp(expr string) func() *regexp.Regexp {

@@ -9,12 +9,12 @@ import (
 // Covers reports whether the pattern of an F: or X: line covers a path.
 // A directory's path ends in a slash. The rules are not the shell's:
 //
-//   - A pattern need only match the start of the path, so "include/drm/drm"
-//     covers include/drm/drm_device.h.
+//   - A pattern need only match the start of the path, so "fs/read" covers
+//     fs/read_write.c.
 //   - "*" is any text and "?" any character, slashes too. "[ch]" is a class.
 //   - Unless the pattern ends in a slash or holds "**", it must have as many
 //     slashes as the path. So "fs/*" does not cover fs/proc/base.c, and
-//     "drivers/*/qcom/" covers drivers/media/platform/qcom/x.c.
+//     "drivers/*/qcom/" covers drivers/media/platform/qcom/Kconfig.
 //   - A directory named without its slash gets one, unless its name has a dot.
 //     Covers has only the path to tell it what is a directory; a [Book] asks its tree.
 func Covers(pattern, path string) bool {
@@ -30,9 +30,13 @@ type glob struct {
 	literal int // the length of the start that has no special character
 
 	// The script hands a pattern to Perl, so "+", "(" and their kin keep the
-	// meaning that they have there. Only such a pattern has a regex or an err.
-	regex *regexp.Regexp
-	err   error
+	// meaning that they have there. Only such a pattern has a regex.
+	regex *compiled
+}
+
+type compiled struct {
+	*regexp.Regexp
+	err error
 }
 
 func newGlob(text string) glob {
@@ -57,7 +61,7 @@ func newGlob(text string) glob {
 
 func regexGlob(text string) glob {
 	regex, err := regexp.Compile("^" + strings.NewReplacer(".", `\.`, "*", ".*", "?", ".").Replace(text))
-	return glob{text: text, regex: regex, err: err}
+	return glob{text: text, regex: &compiled{regex, err}}
 }
 
 // plainClassSize is the length of the class that s starts with, or 0 unless it only lists letters and digits.
@@ -89,16 +93,21 @@ func (g *glob) depth() int {
 
 // covers takes the pattern as it stands, with no slash added.
 func (g *glob) covers(path string) bool {
-	anyDepth := strings.HasSuffix(g.text, "/") || strings.Contains(g.text, "**")
-	switch {
-	case g.err != nil, !anyDepth && strings.Count(g.text, "/") != strings.Count(path, "/"):
-		return false
-	case g.regex != nil:
-		return g.regex.MatchString(path)
+	return g.matchesStart(path) &&
+		(strings.HasSuffix(g.text, "/") || strings.Contains(g.text, "**") || strings.Count(g.text, "/") == strings.Count(path, "/"))
+}
+
+func (g *glob) matchesStart(path string) bool {
+	if g.regex != nil {
+		return g.regex.err == nil && g.regex.MatchString(path)
+	}
+	path, ok := strings.CutPrefix(path, g.text[:g.literal])
+	if !ok || g.literal == len(g.text) {
+		return ok
 	}
 	// With no anchor at the end, the first place where each piece fits is the best.
-	first, rest, _ := strings.Cut(g.text, "*")
-	path, ok := cutPiece(first, path)
+	first, rest, _ := strings.Cut(g.text[g.literal:], "*")
+	path, ok = cutPiece(first, path)
 	for ok && rest != "" {
 		var piece string
 		piece, rest, _ = strings.Cut(rest, "*")
@@ -133,10 +142,14 @@ func cutPiece(piece, s string) (string, bool) {
 }
 
 func findPiece(piece, s string) (string, bool) {
+	if strings.IndexByte(piece, '?') < 0 && strings.IndexByte(piece, '[') < 0 {
+		_, rest, ok := strings.Cut(s, piece)
+		return rest, ok
+	}
 	for i := range s {
 		if rest, ok := cutPiece(piece, s[i:]); ok {
 			return rest, true
 		}
 	}
-	return "", piece == ""
+	return "", false
 }

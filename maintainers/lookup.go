@@ -56,7 +56,7 @@ func (b *Book) Specific(path string) []Match {
 
 // Exclusions lists the X: lines that take a path from a section which would otherwise cover it.
 func (b *Book) Exclusions(path string) []Match {
-	if !slices.ContainsFunc(b.paths().excluded, func(start string) bool { return strings.HasPrefix(path, start) }) {
+	if !slices.ContainsFunc(b.paths().excluded, func(r *globRule) bool { return r.coversIn(b.tree, path) }) {
 		return nil
 	}
 	var found []Match
@@ -75,8 +75,8 @@ func (b *Book) Explain(path string) []Match {
 	index := b.paths()
 	matches := make([]Match, 0, 4)
 	for end := 0; ; {
-		for _, r := range index.globs[path[:end]] {
-			if strings.HasPrefix(path, r.text[:r.literal]) && r.coversIn(b.tree, path) {
+		for r := index.globs[path[:end]]; r != nil; r = r.next {
+			if r.coversIn(b.tree, path) {
 				matches = append(matches, newMatch(r.section, r.field, r.depth()))
 			}
 		}
@@ -86,9 +86,9 @@ func (b *Book) Explain(path string) []Match {
 		}
 		end += next + 1
 	}
-	h := haystack{text: path}
+	h, pairs := haystack{text: path}, pairsOf(path)
 	for _, r := range index.names {
-		if r.mayMatch(&h) && r.plain().MatchString(path) {
+		if pairs.hasAll(&r.pairs) && r.mayMatch(&h) && r.plain().MatchString(path) {
 			matches = append(matches, newMatch(r.section, r.field, 0))
 		}
 	}
@@ -103,22 +103,21 @@ func newMatch(s *Section, f *Field, depth int) Match {
 // A pathIndex files each glob under the last directory that it spells out, so a
 // lookup visits only those filed under the path's own directories.
 type pathIndex struct {
-	globs map[string][]*globRule
-	names []*exprRule
-
-	excluded []string // the literal starts of the X: patterns
+	globs    map[string]*globRule // each the first of a chain
+	excluded []*globRule          // the X: lines among them
+	names    []*exprRule
 }
 
 func (b *Book) indexPaths() *pathIndex {
-	index := &pathIndex{globs: make(map[string][]*globRule, len(b.Sections)), names: b.exprRules(NameRegex)}
+	index := &pathIndex{globs: make(map[string]*globRule, len(b.Sections)), names: b.exprRules(NameRegex)}
 	for _, s := range b.Sections {
 		for i, f := range s.Fields {
 			if f.Tag == Files || f.Tag == Excluded {
 				r := &globRule{glob: newGlob(f.Value), section: s, field: &s.Fields[i]}
 				dir := r.text[:strings.LastIndexByte(r.text[:r.literal], '/')+1]
-				index.globs[dir] = append(index.globs[dir], r)
+				r.next, index.globs[dir] = index.globs[dir], r
 				if f.Tag == Excluded {
-					index.excluded = append(index.excluded, r.text[:r.literal])
+					index.excluded = append(index.excluded, r)
 				}
 			}
 		}
@@ -131,14 +130,19 @@ type globRule struct {
 	glob
 	section *Section
 	field   *Field
+	next    *globRule // under the same directory
 
 	// Asking the tree about every pattern would cost more than all the rest of a lookup.
 	ask          sync.Once
 	isDir, known bool
 }
 
-// coversIn is covers for a path that starts with the pattern's literal part.
+// coversIn is covers with the slash added that a directory of the tree gets.
 func (r *globRule) coversIn(tree *source.Tree, path string) bool {
+	// Paths share long starts, so the last letter tells most of them apart.
+	if n := r.literal; n > len(path) || n > 0 && path[n-1] != r.text[n-1] || path[:n] != r.text[:n] {
+		return false
+	}
 	if !r.mayNameDir() {
 		return r.covers(path)
 	}

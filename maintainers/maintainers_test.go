@@ -105,7 +105,7 @@ func TestTheTreeDecidesWhetherAPatternIsADirectory(t *testing.T) {
 	const text = "A\nF:\tfs/status\n"
 	for name, c := range map[string]struct {
 		files kerneltest.Files
-		want  [2]bool // covers fs/status/new.c; covers fs/status_old.c
+		want  [2]bool // covers a file below it; covers one whose name it starts
 	}{
 		"a directory":    {kerneltest.Files{"MAINTAINERS": text, "fs/status/a.c": ""}.Whole(), [2]bool{true, false}},
 		"not there":      {kerneltest.Files{"MAINTAINERS": text}.Whole(), [2]bool{false, true}},

@@ -90,6 +90,9 @@ func TestKeywordShortcutsAgreeWithAPlainRegex(t *testing.T) {
 		if got := len(book.Keywords(text)) > 0; got != want {
 			t.Fatalf("%q on %q: want %v", expr, text, want)
 		}
+		if got := len(parse("A\nN:\t"+expr).Lookup(text)) > 0; got != want {
+			t.Fatalf("%q on the path %q: want %v", expr, text, want)
+		}
 		line := "+" + strings.ReplaceAll(text, "\n", "")
 		if got := len(book.PatchKeywords(nil, []string{line})) > 0; got != regexp.MustCompile("^[+-].*"+expr).MatchString(line+"\n") {
 			t.Fatalf("%q on the changed line %q: got %v", expr, line, got)

@@ -36,11 +36,11 @@ type Field struct {
 // fault says why a field can have no effect, or is "".
 func (f Field) fault() string {
 	switch {
-	case !strings.ContainsAny(string(f.Tag), "MRLSWQBCPTFXNK"):
+	case strings.IndexByte("MRLSWQBCPTFXNK", f.Tag[0]) < 0:
 		return string(f.Tag) + ": is not a tag of MAINTAINERS"
 	case f.Value == "":
 		return string(f.Tag) + ": has no value"
-	case (f.Tag == Files || f.Tag == Excluded) && strings.TrimRight(f.Value, " \t") != f.Value:
+	case (f.Tag == Files || f.Tag == Excluded) && (strings.HasSuffix(f.Value, " ") || strings.HasSuffix(f.Value, "\t")):
 		return "the space at the end of this line is part of the pattern, which so matches nothing; delete it"
 	}
 	return ""

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"bufio"
 	"strings"
 	"testing"
+
+	"github.com/google/go-cmp/cmp"
 )
 
 func TestUnderTheScriptsNameKxrayIsGetMaintainer(t *testing.T) {
@@ -14,5 +17,25 @@ func TestUnderTheScriptsNameKxrayIsGetMaintainer(t *testing.T) {
 		if got := strings.Join(standInArguments(strings.Fields(argv)), " "); got != want {
 			t.Errorf("%s: got %q, want %q", argv, got, want)
 		}
+	}
+}
+
+func TestWhosQuickJSONIsThePlainOne(t *testing.T) {
+	one, other := &whoSection{Name: "A", Line: 1}, &whoSection{Name: "A", Line: 1, Text: `"x"`}
+	answers := []whoAnswer{
+		{Path: "a", Sections: []*whoSection{one}}, {Path: `b"`, Sections: []*whoSection{one}}, {Path: "c", Sections: []*whoSection{other}},
+		{Path: "d/", Sections: []*whoSection{one}, Inside: []whoShare{{"B", 2}}}, {Path: "e", Sections: []*whoSection{}},
+	}
+	printed := func(how func(*app) error) string {
+		var out strings.Builder
+		a := &app{stdout: bufio.NewWriter(&out)}
+		if err := how(a); err != nil || a.stdout.Flush() != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	plain, quick := printed(func(a *app) error { return printJSON(a, answers) }), printed(func(a *app) error { return a.printWhoJSON(answers) })
+	if diff := cmp.Diff(plain, quick); diff != "" {
+		t.Errorf("(-plain +quick):\n%s", diff)
 	}
 }

@@ -1,8 +1,13 @@
 package cli
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"encoding/json"
 	"fmt"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kxray/kxray/internal/text"
@@ -10,7 +15,16 @@ import (
 )
 
 func (a *app) printWho(o *options, answers []whoAnswer) error {
-	if o.json() {
+	// A whole tree's answers are tens of megabytes. The inner writer keeps any error.
+	inner := a.stdout
+	a.stdout = bufio.NewWriterSize(inner, 1<<16)
+	defer func() {
+		_ = a.stdout.Flush()
+		a.stdout = inner
+	}()
+	if o.json() && len(answers) > 0 {
+		return a.printWhoJSON(answers)
+	} else if o.json() {
 		return printJSON(a, answers)
 	}
 	for i, w := range answers {
@@ -37,6 +51,41 @@ func (a *app) printWho(o *options, answers []whoAnswer) error {
 			a.printf("  no section\n")
 		}
 	}
+	return nil
+}
+
+// printWhoJSON is printJSON, except that it encodes what follows the path only
+// once for each set of sections: the files of a folder mostly have the same.
+func (a *app) printWhoJSON(answers []whoAnswer) error {
+	encoded := map[string][]byte{}
+	var key []byte
+	before := "[\n  {\n    \"path\": "
+	for _, w := range answers {
+		key = key[:0]
+		for _, s := range slices.Concat(w.Sections, w.Excluded) {
+			key = append(append(strconv.AppendInt(key, int64(s.Line), 10), s.Text...), 0)
+		}
+		if w.Inside != nil {
+			key = append(key, w.Path...)
+		}
+		path, err := json.Marshal(w.Path)
+		if err != nil {
+			return err
+		}
+		if encoded[string(key)] == nil {
+			w.Path = ""
+			whole, err := json.MarshalIndent(w, "  ", "  ")
+			if err != nil {
+				return err
+			}
+			_, encoded[string(key)], _ = bytes.Cut(whole, []byte(`""`))
+		}
+		_, _ = a.stdout.WriteString(before)
+		_, _ = a.stdout.Write(path)
+		_, _ = a.stdout.Write(encoded[string(key)])
+		before = ",\n  {\n    \"path\": "
+	}
+	a.printf("\n]\n")
 	return nil
 }
 
