@@ -77,6 +77,9 @@ func (a *app) who(ctx context.Context, o *options, args []string, patch string) 
 	if err != nil {
 		return err
 	}
+	if len(book.Sections) == 0 && !book.Partial {
+		return errors.New("MAINTAINERS holds no section; it must be UTF-8 text, with a title and its fields each on a line of their own")
+	}
 	if bad := book.Account.Unparsed; len(bad) > 0 {
 		a.notef("%s: MAINTAINERS:%d: %s not understood; to see why, run: kxray check --gates maintainers", a.name, bad[0], text.Count(len(bad), "line"))
 	}

@@ -79,6 +79,8 @@ func (q *query) load() (err error) {
 	q.book = maintainers.ParseIn(q.tree, q.file)
 	if q.book.Partial {
 		q.env.Warn("this MAINTAINERS is an excerpt; a section that is not in this excerpt is missing from the answer")
+	} else if len(q.book.Sections) == 0 {
+		q.env.Warn("MAINTAINERS holds no section")
 	}
 	merge := q.on["remove-duplicates"]
 	q.ids = identities{merge: merge, byName: map[string]person{}, byAddress: map[string]person{}}

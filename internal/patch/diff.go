@@ -61,9 +61,9 @@ func (p *parser) parse() error {
 // gitHeader reads from "diff --git" up to the first hunk.
 func (p *parser) gitHeader() File {
 	var f File
-	f.Old, f.New = gitNames(strings.TrimPrefix(p.lines[p.at], "diff --git "))
+	f.Old, f.New = gitNames(strings.TrimSpace(strings.TrimPrefix(p.lines[p.at], "diff --git ")))
 	for p.at++; p.at < len(p.lines); p.at++ {
-		first, rest, _ := strings.Cut(p.lines[p.at], " ")
+		first, rest, _ := strings.Cut(strings.TrimRight(p.lines[p.at], " \t"), " ")
 		second, value, _ := strings.Cut(rest, " ")
 		switch first + " " + second {
 		case "rename from", "copy from":

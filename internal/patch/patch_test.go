@@ -59,6 +59,8 @@ func TestPathsOnBothSides(t *testing.T) {
 	for input, want := range map[string]patch.File{
 		"diff --git a/a.c b/b.c\nsimilarity index 100%\nrename from a.c\nrename to b.c\n":         {Old: "a.c", New: "b.c"},
 		"diff --git a/a.c b/b.c\ncopy from a.c\ncopy to b.c\n":                                    {Old: "a.c", New: "b.c", Copy: true},
+		"diff --git a/a.c b/b.c \nrename from a.c \nrename to b.c\t\n":                            {Old: "a.c", New: "b.c"},
+		"diff --git a/x.sh b/x.sh  \nold mode 100644  \n":                                         {Old: "x.sh", New: "x.sh"},
 		"diff --git a/x.sh b/x.sh\nold mode 100644\nnew mode 100755\n":                            {Old: "x.sh", New: "x.sh"},
 		"diff --git a/n.c b/n.c\nnew file mode 100644\n":                                          {New: "n.c"},
 		"diff --git a/n.c b/n.c\ndeleted file mode 100644\n--- a/n.c\n+++ /dev/null\n" + oneHunk:  {Old: "n.c"},
