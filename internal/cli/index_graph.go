@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/kxray/kxray/internal/text"
 	"github.com/kxray/kxray/source/graph"
 )
 
@@ -85,7 +86,7 @@ func (a *app) writeGraph(ctx context.Context, o *indexOptions, q indexQuestion, 
 		"text": g.WriteDOT, "dot": g.WriteDOT, "json": g.WriteJSON, "mermaid": g.WriteMermaid, "graphml": g.WriteGraphML,
 	}[o.format.value]
 	if err = write(a.stdout); err == nil && g.Truncated {
-		a.notef("the graph stops at %d nodes; for all, pass --limit 0", extent.Limit)
+		a.notef("the graph stops at %s; for all, pass --limit 0", text.Count(extent.Limit, "node"))
 	}
 	return err
 }

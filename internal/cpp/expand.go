@@ -1,312 +1,240 @@
 package cpp
 
 import (
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/kxray/kxray/internal/clex"
-	"github.com/kxray/kxray/internal/realm"
 )
 
 // The limits on one invocation. Past them it yields what it has.
 const (
-	maxTokens   = 200_000
-	maxDepth    = 64
-	maxVariants = 48
+	maxTokens = 200_000
+	maxDepth  = 64
+	maxLists  = 1024 // that a Memory keeps
+	maxArms   = 32   // the definitions of one name that are tried
 )
-
-// A Scope is the macros that one place in a file can see.
-type Scope struct {
-	Table *Table
-	File  realm.Viewer
-	// Local returns the file's own definitions of a name. It is asked about every
-	// name that the result depends on.
-	Local func(name string) []*Macro
-}
-
-func (s *Scope) lookup(name string) []*Macro {
-	own := s.Local(name)
-	macros := realm.Visible(s.File, s.Table.byName()[name], func(m *Macro) (string, bool) { return m.Path, false })
-	switch {
-	case slices.ContainsFunc(macros, (*Macro).isTraceStage):
-		return slices.Concat(own, slices.DeleteFunc(slices.Clone(macros), func(m *Macro) bool { return !realm.Public(m.Path) }))
-	case len(own) > 0:
-		return own
-	case len(macros) == 0 || name == lsmHook:
-		return rules()[name]
-	}
-	// A private header that takes a public name means to replace it.
-	if len(macros) > 1 && slices.ContainsFunc(macros, func(m *Macro) bool { return !realm.Public(m.Path) }) {
-		macros = slices.DeleteFunc(slices.Clone(macros), func(m *Macro) bool { return realm.Public(m.Path) })
-	}
-	return macros
-}
-
-// An Expansion is the text of an invocation, in each variant that its macros allow.
-type Expansion struct {
-	variants []string
-	choices  []map[string]int // for each variant, the definition that it took of each name that has several
-	macros   map[string][]*Macro
-	file     string
-}
 
 // Expand expands the macros of some declarations. It leaves alone what is in
 // brackets of any kind or after "=", since that names nothing that they define.
 //
-// It takes the first definition of every name, and then each other one in turn.
-func (s *Scope) Expand(text string) Expansion {
-	x := Expansion{macros: map[string][]*Macro{}, file: s.File.Path}
-	input := tokenize(text)
-	queue, varied := []map[string]int{{}}, map[string]bool{}
-	for ; len(queue) > 0 && len(x.variants) < maxVariants; queue = queue[1:] {
-		e := expander{scope: s, macros: x.macros, chosen: queue[0], budget: maxTokens}
-		var out strings.Builder
-		for _, t := range e.expand(input, false) {
-			out.WriteString(t.text)
-			out.WriteByte(' ')
-		}
-		x.variants, x.choices = append(x.variants, out.String()), append(x.choices, e.chosen)
-		for _, name := range e.open {
-			for i := 1; !varied[name] && i < len(x.macros[name]); i++ {
-				next := map[string]int{name: i}
-				for other, n := range e.chosen {
-					if n > 0 {
-						next[other] = n
-					}
-				}
-				queue = append(queue, next)
-			}
-			varied[name] = true
-		}
-	}
+// Where a name has several definitions, the declaration that it stands in is
+// written out once for each, in an Arm of its own. So the cost grows with the
+// sum of the choices and not with their product.
+//
+// The result is valid until memory is used again.
+func (s *Scope) Expand(text string, memory *Memory) Expansion {
+	memory.used = 0
+	e := expander{scope: s, budget: maxTokens, memory: memory}
+	root := &Arm{}
+	e.run(root, nil, tokenize(text))
+	x := Expansion{Text: memory.text[:0]}
+	x.write(root)
+	memory.text = x.Text
 	return x
-}
-
-// Texts yields each different text, with the set of the variants that give it.
-func (x Expansion) Texts() iter.Seq2[string, uint64] {
-	return func(yield func(string, uint64) bool) {
-		for i, text := range x.variants {
-			var same uint64
-			for j, other := range x.variants {
-				if other == text {
-					same |= 1 << j
-				}
-			}
-			if same&(1<<i-1) == 0 && !yield(text, same) {
-				return
-			}
-		}
-	}
-}
-
-// When returns the condition of something that is in some variants, given as a set of bits.
-func (x Expansion) When(variants uint64) []string {
-	if variants == 1<<len(x.variants)-1 {
-		return nil
-	}
-	var terms []string
-	for _, name := range slices.Sorted(maps.Keys(x.macros)) {
-		tried, with, needed := map[int]bool{}, map[int]bool{}, true
-		for i, chosen := range x.choices {
-			n, used := chosen[name]
-			holds := variants>>i&1 == 1
-			if needed = needed && (used || !holds); used {
-				tried[n] = true
-			}
-			if used && holds {
-				with[n] = true
-			}
-		}
-		if needed && len(with) < len(tried) {
-			terms = append(terms, x.anyOf(x.macros[name], with)...)
-		}
-	}
-	slices.Sort(terms)
-	return slices.Compact(terms)
-}
-
-func (x Expansion) anyOf(macros []*Macro, picked map[int]bool) []string {
-	var either []string
-	for i, m := range macros {
-		if !picked[i] {
-			continue
-		}
-		when := m.When
-		if arch := realm.Arch(m.Path); arch != "" && arch != realm.Arch(x.file) {
-			if when = "ARCH(" + arch + ")"; m.When != "" {
-				when += " && (" + m.When + ")"
-			}
-		}
-		if when == "" || m.isTracing() && !strings.Contains(when, "CONFIG_") {
-			return nil
-		}
-		either = append(either, when)
-	}
-	return []string{strings.Join(slices.Compact(either), " || ")}
 }
 
 type expander struct {
 	scope  *Scope
-	macros map[string][]*Macro
-	chosen map[string]int
-	open   []string // the names that had several definitions
 	active []string
 	budget int
+	memory *Memory
+
+	conditions int // of the arms that are being expanded
+	traced     []traced
 }
 
-func (e *expander) macro(name string) *Macro {
-	macros, ok := e.macros[name]
-	if !ok {
-		macros = e.scope.lookup(name)
-		e.macros[name] = macros
-	}
-	if len(macros) == 0 {
+// traced is an event that a tracing macro has been given under no condition.
+// The stages of include/trace reach it again and again, with nothing new to say.
+type traced struct {
+	macro *Macro
+	event string
+}
+
+// Memory is the working memory of Expand, kept from one call to the next.
+type Memory struct {
+	lists [][]token
+	used  int
+	text  []byte
+}
+
+// list returns an empty list that holds some tokens without growing.
+func (m *Memory) list(size int) []token {
+	if m.used == maxLists {
 		return nil
 	}
-	return macros[e.chosen[name]]
-}
-
-// take notes that the result rests on the choice of a name's definition.
-func (e *expander) take(name string) {
-	if len(e.macros[name]) > 1 && !slices.Contains(e.open, name) {
-		e.open = append(e.open, name)
-		e.chosen[name] += 0
+	if m.used == len(m.lists) {
+		m.lists = append(m.lists, nil)
 	}
+	list := &m.lists[m.used]
+	m.used++
+	*list = slices.Grow((*list)[:0], size)
+	return *list
 }
 
-func (e *expander) expand(input []token, everywhere bool) []token {
-	stack := slices.Clone(input)
-	slices.Reverse(stack)
-	out := make([]token, 0, 2*len(input))
-	depth, assigned := 0, false
-	for len(stack) > 0 {
-		t := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		if t.leave {
-			e.active = e.active[:len(e.active)-1]
-			continue
+// repeats reports whether a tracing macro has been expanded for the same event before.
+func (e *expander) repeats(m *Macro, group []token) bool {
+	if len(group) < 3 || group[2].text != "," || !m.isTracing() || !strings.HasPrefix(m.Name, "DEFINE_TRACE") && !strings.HasPrefix(m.Name, "DECLARE_TRACE") {
+		return false
+	}
+	key := traced{m, group[1].text}
+	if slices.Contains(e.traced, key) {
+		return true
+	}
+	if e.conditions == 0 {
+		e.traced = append(e.traced, key)
+	}
+	return false
+}
+
+// take returns the definitions of a word that has just left the stack, and takes their arguments.
+func (e *expander) take(name string, input *stack, everywhere bool) (macros []*Macro, group []token) {
+	called := input.opensParenthesis()
+	// Alone, a word in lower case is an annotation such as __init, which has many
+	// definitions and none that matters.
+	if !called && !everywhere && strings.ToUpper(name) != name || e.budget <= 0 || len(e.active) >= maxDepth || slices.Contains(e.active, name) {
+		return nil, nil
+	}
+	if macros = e.scope.lookup(name); slices.ContainsFunc(macros, (*Macro).HasParameters) {
+		if !called {
+			return nil, nil
 		}
-		if t.kind == clex.Word && (everywhere || depth == 0 && !assigned) && e.replace(t.text, &stack, everywhere) {
-			continue
+		return macros, e.until(input, ")", ")")
+	}
+	if called && len(macros) > 1 {
+		group = e.until(input, ")", ")") // each may stand for a macro with parameters
+	}
+	return macros, group
+}
+
+// replacement is what a macro and the group that follows it turn into.
+func (e *expander) replacement(m *Macro, group []token) []token {
+	if e.repeats(m, group) {
+		return nil
+	}
+	if m.HasParameters() {
+		return e.substitute(m.parse(), group)
+	}
+	return append(e.substitute(m.parse(), nil), group...)
+}
+
+func (e *expander) enter(m *Macro, group []token, input *stack) {
+	body := e.replacement(m, group)
+	e.active = append(e.active, m.Name)
+	*input = append(*input, token{leave: true})
+	input.push(body)
+}
+
+// fully expands an argument that is to be pasted, with the first definition of each name.
+func (e *expander) fully(tokens []token) []token {
+	var input stack
+	var out []token
+	for input.push(tokens); ; {
+		t, ok := e.pop(&input)
+		if !ok {
+			return out
 		}
-		switch t.text {
-		case "(", "{", "[":
-			depth++
-		case ")", "}", "]":
-			depth = max(0, depth-1)
-		case "=", ";":
-			if depth == 0 {
-				assigned = t.text == "="
+		if t.kind == clex.Word {
+			if macros, group := e.take(t.text, &input, true); len(macros) > 0 {
+				e.enter(macros[0], group, &input)
+				continue
 			}
 		}
 		out = append(out, t)
 	}
-	return out
 }
 
-// replace expands the macro whose name has just left the stack, if it is one.
-func (e *expander) replace(name string, stack *[]token, everywhere bool) bool {
-	next := len(*stack) - 1
-	for next >= 0 && (*stack)[next].leave {
-		next--
-	}
-	called := next >= 0 && (*stack)[next].text == "("
-	// Alone, a word in lower case is an annotation such as __init, which has many
-	// definitions and none that matters.
-	if !called && !everywhere && strings.ToUpper(name) != name || e.budget <= 0 || len(e.active) >= maxDepth || slices.Contains(e.active, name) {
-		return false
-	}
-	m := e.macro(name)
-	if m == nil || m.HasParameters() && !called {
-		return false
-	}
-	e.take(name)
-	var args [][]token
-	if m.HasParameters() {
-		args = e.arguments(m.parse(), stack)
-	}
-	body := e.substitute(m.parse(), args)
-	e.active = append(e.active, name)
-	*stack = append(*stack, token{leave: true})
-	for _, t := range slices.Backward(body) {
-		*stack = append(*stack, t)
-	}
-	return true
-}
-
-// arguments takes "(a, b)" off the stack.
-func (e *expander) arguments(p *parsed, stack *[]token) [][]token {
-	var all []token
-	var ends []int
-	for depth := 0; len(*stack) > 0; {
-		t := (*stack)[len(*stack)-1]
-		*stack = (*stack)[:len(*stack)-1]
-		switch {
-		case t.leave:
-			e.active = e.active[:len(e.active)-1]
-			continue
-		case t.text == "(":
-			if depth++; depth == 1 {
+// run expands tokens into an arm, after the start of a declaration that is already expanded.
+func (e *expander) run(arm *Arm, begun, tokens []token) {
+	input := stack(e.memory.list(4 * len(tokens)))
+	input.push(tokens)
+	arm.tokens = append(e.memory.list(len(begun)+4*len(tokens)), begun...)
+	start, depth, assigned := 0, 0, false
+	for {
+		t, ok := e.pop(&input)
+		if !ok {
+			arm.open = arm.open || start < len(arm.tokens)
+			return
+		}
+		if t.kind == clex.Word && depth == 0 && !assigned && !isDeclared(arm.tokens[start:], t.text) {
+			macros, group := e.take(t.text, &input, false)
+			isAttribute := start < len(arm.tokens) && strings.HasPrefix(t.text, "__") && strings.ToLower(t.text) == t.text
+			switch {
+			case len(macros) == 1 || len(macros) > 1 && isAttribute:
+				e.enter(macros[0], group, &input)
+				continue
+			case len(macros) > 1:
+				e.branch(arm, arm.tokens[start:], macros, group, &input)
+				arm.tokens = arm.tokens[:start]
 				continue
 			}
-		case t.text == ")":
-			depth--
-		case t.text == "," && depth == 1 && (!p.variadic || len(ends)+1 < len(p.params)):
-			ends = append(ends, len(all))
-			continue
 		}
-		if depth == 0 {
-			break
+		arm.tokens, depth = append(arm.tokens, t), max(0, depth+t.nesting())
+		switch {
+		case depth > 0:
+		case t.text == "=":
+			assigned = true
+		case t.text == ";" && (arm.tokens[start].text == "extern" || arm.tokens[start].text == "asm") && !slices.ContainsFunc(arm.tokens[start:], isBrace):
+			arm.tokens, assigned, arm.open = arm.tokens[:start], false, false // it defines nothing
+		case t.text == ";", t.text == "}" && !assigned && endsFunction(arm.tokens[start:]):
+			start, assigned, arm.open = len(arm.tokens), false, false
 		}
-		all = append(all, t)
 	}
-	args, start := make([][]token, max(len(p.params), len(ends)+1)), 0
-	for i, end := range append(ends, len(all)) {
-		args[i], start = all[start:end], end
-	}
-	return args
 }
 
-func (e *expander) substitute(p *parsed, args [][]token) []token {
-	out := make([]token, 0, 2*len(p.body))
-	leftEmpty := true
-	for i := 0; i < len(p.body) && len(out) < e.budget; i++ {
-		t := p.body[i]
-		pastes := i > 0 && p.body[i-1].text == "##"
-		piece := p.body[i : i+1]
-		switch {
-		case t.text == "##":
-			continue
-		case t.text == "#" && i+1 < len(p.body) && p.body[i+1].param > 0:
-			piece, i = []token{{text: `""`, kind: clex.Literal}}, i+1
-		case t.param > 0:
-			piece = args[t.param-1]
-		}
-		afterComma := pastes && !leftEmpty && out[len(out)-1].text == ","
-		pasted := !afterComma && (pastes || i+1 < len(p.body) && p.body[i+1].text == "##")
-		if pasted && slices.ContainsFunc(piece, func(t token) bool { return t.pending }) {
-			e.active = append(e.active, "") // counts towards maxDepth
-			piece = e.expand(piece, true)
-			e.active = e.active[:len(e.active)-1]
-		}
-		empty := len(piece) == 0
-		switch {
-		case afterComma && empty:
-			out = out[:len(out)-1] // GNU C's ", ##__VA_ARGS__"
-		case pastes && !afterComma && !leftEmpty && !empty:
-			if last := &out[len(out)-1]; len(last.text) < maxName {
-				last.text += piece[0].text
-			}
-			piece = piece[1:]
-		}
-		for _, next := range piece {
-			next.param, next.pending = 0, t.param > 0 && !pasted
-			out = append(out, next)
-		}
-		leftEmpty = empty && (leftEmpty || !pastes || afterComma)
+// isDeclared reports whether a word is the name in a declaration, as it is in
+// lower case after a type. Some other configuration may have a macro of that name.
+func isDeclared(before []token, word string) bool {
+	return word[0] != '_' && strings.ToLower(word) == word &&
+		slices.ContainsFunc(before, func(t token) bool { return t.text != "static" && t.text != "const" })
+}
+
+func isBrace(t token) bool { return t.text == "{" }
+
+// endsFunction tells "f(void) {...}" from "struct s {...}", after which a declaration goes on.
+func endsFunction(declaration []token) bool {
+	i := slices.IndexFunc(declaration, isBrace)
+	return i > 0 && (declaration[i-1].text == ")" || slices.ContainsFunc(declaration[:i], func(t token) bool { return t.text == "(" }))
+}
+
+// branch gives each definition of a macro an arm. If one leaves its declaration
+// unfinished, the rest of that goes into the arm too.
+func (e *expander) branch(parent *Arm, begun []token, macros []*Macro, group []token, input *stack) {
+	var arms []*Arm
+	for _, m := range macros[:min(len(macros), maxArms)] {
+		arm := &Arm{when: e.scope.condition(m)}
+		e.conditions += len(arm.when)
+		body := e.replacement(m, group)
+		e.budget -= len(begun)
+		e.active = append(e.active, m.Name)
+		e.run(arm, begun, body)
+		e.active = e.active[:len(e.active)-1]
+		e.conditions -= len(arm.when)
+		arms = append(arms, arm)
 	}
-	e.budget -= len(out) + 1
-	return out
+	parent.forks, parent.open = append(parent.forks, arms), false
+	if !slices.ContainsFunc(arms, func(a *Arm) bool { return a.open }) {
+		return
+	}
+	rest := e.until(input, ";", "}")
+	parent.open = len(rest) == 0 || rest[len(rest)-1].text != ";" && rest[len(rest)-1].text != "}"
+	for _, arm := range arms {
+		e.finish(arm, rest, parent.open)
+	}
+}
+
+// finish appends the rest of a declaration to an arm that is open, or to those of its last fork.
+func (e *expander) finish(arm *Arm, rest []token, stillOpen bool) {
+	if !arm.open || e.budget <= 0 {
+		return
+	}
+	arm.open = stillOpen
+	e.budget -= len(rest)
+	if n := len(arm.forks); n > 0 && slices.ContainsFunc(arm.forks[n-1], func(a *Arm) bool { return a.open }) {
+		for _, inner := range arm.forks[n-1] {
+			e.finish(inner, rest, stillOpen)
+		}
+		return
+	}
+	arm.tokens = append(arm.tokens, rest...)
 }

@@ -17,7 +17,7 @@ import (
 type Macro struct {
 	Name string
 	Path string
-	When string // the #if that it stands under
+	When string // the #if that it stands under, one term a line
 	Text string // what follows the name
 
 	once   sync.Once
@@ -29,6 +29,7 @@ type parsed struct {
 	variadic bool
 	body     []token
 	calls    []call
+	when     []string
 }
 
 type token struct {
@@ -57,7 +58,7 @@ func tokenize(text string) []token {
 
 func (m *Macro) parse() *parsed {
 	m.once.Do(func() {
-		p := &parsed{body: tokenize(m.Text)}
+		p := &parsed{body: tokenize(m.Text), when: m.terms()}
 		if m.HasParameters() {
 			p.readParameters()
 		}

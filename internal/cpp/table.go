@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/kxray/kxray/internal/clex"
@@ -42,7 +43,7 @@ func Collect(f *source.File) Header {
 		}
 		if region := regions[symbols.RegionAt(regions, t.Start)]; !region.Dead {
 			packed.Bytes(lex.Text(name))
-			packed.Text(region.When.String())
+			packed.Text(strings.Join(region.When, "\n"))
 			packed.Bytes(text)
 		}
 	}

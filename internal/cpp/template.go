@@ -80,6 +80,11 @@ func findCalls(body []token) []call {
 		if !member && open < len(body) && body[open].text == "(" {
 			calls = append(calls, call{Template(name), wordArguments(body[open:min(len(body), open+maxArgumentTokens)])})
 		}
+		// A pasted constructor whose arguments follow the macro, as in guard(mutex)(&m),
+		// and a function that the compiler calls at the end of a scope.
+		if i > 0 && end == len(body) && end > i+1 && body[i-1].text == "=" || i > 1 && body[i-2].text == "__cleanup__" {
+			calls = append(calls, call{name: Template(name)})
+		}
 		i = end - 1
 	}
 	return calls

@@ -252,7 +252,7 @@ func (e Env) macro(name string) (value, Truth) {
 	switch name {
 	case "__KERNEL__":
 		return boolean(true), True
-	case "__cplusplus", "__CHECKER__", "__GENKSYMS__":
+	case "__cplusplus", "__CHECKER__", "__GENKSYMS__", "__BINDGEN__", "__GENERATING_BOUNDS_H":
 		return boolean(false), False
 	case "BITS_PER_LONG":
 		wide := e.call("IS_ENABLED", "CONFIG_64BIT")

@@ -3,54 +3,14 @@ package kbuild
 import (
 	"cmp"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
+
+	"github.com/kxray/kxray/source/symbols"
 )
 
-// A condition is terms that must all hold. A term with "||" is in parentheses.
-type condition []string
-
-// maxTerm bounds the length of a term, past which it is left undecided.
-const maxTerm = 8 << 10
-
-func (c condition) String() string { return strings.Join(c, " && ") }
-
-func (c condition) and(other condition) condition {
-	c = slices.Clip(c)
-	for _, term := range other {
-		if !slices.Contains(c, term) {
-			c = append(c, term)
-		}
-	}
-	return c
-}
-
-// either joins alternatives, and puts what they share in front.
-func either(all []condition) condition {
-	var shared condition
-	for _, term := range all[0] {
-		if !slices.ContainsFunc(all, func(c condition) bool { return !slices.Contains(c, term) }) {
-			shared = append(shared, term)
-		}
-	}
-	var rests []string
-	for _, c := range all {
-		rest := slices.DeleteFunc(slices.Clone(c), func(term string) bool { return slices.Contains(shared, term) })
-		if len(rest) == 0 {
-			return shared
-		}
-		if !slices.Contains(rests, rest.String()) {
-			rests = append(rests, rest.String())
-		}
-	}
-	term := "(" + strings.Join(rests, " || ") + ")"
-	if len(term) > maxTerm {
-		term = undecided("many")
-	}
-	return append(shared, term)
-}
+type condition = symbols.Condition
 
 func negate(term string) string {
 	if positive, ok := strings.CutPrefix(term, "!"); ok {

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kxray/kxray/internal/ifexpr"
 	"github.com/kxray/kxray/internal/realm"
 )
 
@@ -77,7 +78,7 @@ func (r *Rules) add(m *makefile, list string, when condition, within []string) {
 		return
 	}
 	for _, w := range slices.Concat(m.value(list+"-y"), m.value(list+"-m"), m.value(list+"-objs")) {
-		here := mention{m.folder, when.and(w.when)}
+		here := mention{m.folder, ifexpr.And(when, w.when)}
 		if strings.HasSuffix(w.text, "/") {
 			target := path.Join(m.folder, w.text) + "/"
 			r.named[target] = append(r.named[target], here)
@@ -92,9 +93,9 @@ func (r *Rules) add(m *makefile, list string, when condition, within []string) {
 func (r *Rules) anyOf(mentions []mention) condition {
 	var all []condition
 	for _, m := range mentions {
-		all = append(all, r.folder(m.folder).and(m.when))
+		all = append(all, ifexpr.And(r.folder(m.folder), m.when))
 	}
-	return either(all)
+	return ifexpr.Either(all)
 }
 
 // folder is the condition under which make enters a folder. If no makefile
@@ -108,10 +109,10 @@ func (r *Rules) folder(name string) condition {
 	if mentions := r.named[name+"/"]; len(mentions) > 0 {
 		when = r.anyOf(mentions)
 	} else if when = r.folder(path.Dir(name)); strings.Contains(name, "/") && path.Dir(name) != "arch" && r.entersOthers(path.Dir(name)) {
-		when = when.and(condition{`MAKE("` + name + `/")`})
+		when = ifexpr.And(when, condition{`MAKE("` + name + `/")`})
 	}
 	if arch := realm.Arch(name + "/"); arch != "" {
-		when = condition{"ARCH(" + arch + ")"}.and(when)
+		when = ifexpr.And(condition{"ARCH(" + arch + ")"}, when)
 	}
 	r.folders[name] = when
 	return when

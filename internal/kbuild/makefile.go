@@ -4,12 +4,15 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/kxray/kxray/internal/ifexpr"
 )
 
 // The limits on one makefile.
 const (
-	maxDepth = 16      // of includes, of variables in variables, and of nested conditionals that count
-	maxWords = 200_000 // expanded
+	maxDepth    = 16 // of includes, of variables in variables, and of nested conditionals that count
+	maxWordSize = 4096
+	maxWords    = 200_000 // expanded
 )
 
 // A word is part of a variable's value under some condition.
@@ -50,7 +53,7 @@ func (m *makefile) read(text string, outer condition, depth int) {
 		case keyword == "else" && len(open) > 0:
 			b := &open[len(open)-1]
 			if b.term != "" && len(b.failed) < maxDepth {
-				b.failed = b.failed.and(condition{negate(b.term)})
+				b.failed = ifexpr.And(b.failed, condition{negate(b.term)})
 			}
 			b.term = ""
 			if keyword, rest = firstWord(rest); isConditional(keyword) {
@@ -67,8 +70,8 @@ func (m *makefile) read(text string, outer condition, depth int) {
 		}
 		when = outer
 		for _, b := range open[:min(len(open), maxDepth)] {
-			if when = when.and(b.failed); b.term != "" {
-				when = when.and(condition{b.term})
+			if when = ifexpr.And(when, b.failed); b.term != "" {
+				when = ifexpr.And(when, condition{b.term})
 			}
 		}
 	}
@@ -91,7 +94,7 @@ func (m *makefile) include(names string, when condition, depth int) {
 		name := path.Clean(w.text)
 		if text, ok := m.all[name]; ok && depth < maxDepth && m.spend(len(text)/64+1) && !strings.HasPrefix(name, "scripts/") {
 			m.included[name] = true
-			m.read(text, when.and(w.when), depth+1)
+			m.read(text, ifexpr.And(when, w.when), depth+1)
 		}
 	}
 }
@@ -119,7 +122,7 @@ func (m *makefile) assign(line string, when condition) {
 		names = []word{{name[:i] + "-y", condition{undecided(name[i+1:])}}}
 	}
 	for _, n := range names {
-		here := when.and(n.when)
+		here := ifexpr.And(when, n.when)
 		for _, text := range splitOutside(line[len(sides[0])+1:], " \t\n") {
 			if text != "" && m.spend(1) {
 				m.variables[n.text] = append(m.variables[n.text], word{text, here})
@@ -241,8 +244,8 @@ func join(a, b []word) []word {
 	var words []word
 	for _, first := range a {
 		for _, second := range b {
-			if len(first.text)+len(second.text) <= maxTerm {
-				words = append(words, word{first.text + second.text, first.when.and(second.when)})
+			if len(first.text)+len(second.text) <= maxWordSize {
+				words = append(words, word{first.text + second.text, ifexpr.And(first.when, second.when)})
 			}
 		}
 	}

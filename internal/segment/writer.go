@@ -92,6 +92,10 @@ func (w *Writer) Finish(named map[string][]byte) error {
 // It is stable, so the records of a key stay in order.
 func sortByKey(postings, spare []uint64) {
 	const bits = (32 - shardBits) / 2
+	if len(postings) < 1<<bits/4 {
+		slices.Sort(postings)
+		return
+	}
 	for shift := 32; shift < 64-shardBits; shift += bits {
 		var starts [1<<bits + 1]int
 		for _, p := range postings {

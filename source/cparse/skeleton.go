@@ -21,7 +21,9 @@ type skeleton struct {
 
 func newSkeleton(f *source.File, d symbols.Definition, end int) *skeleton {
 	s := &skeleton{def: d, original: f.Data[d.Start:end], regions: symbols.Regions(f)}
-	s.plain = append(bytes.Clone(s.original), "\n;"...)
+	if s.plain = bytes.Clone(s.original); !bytes.HasSuffix(s.plain, []byte(";")) {
+		s.plain = append(s.plain, "\n;"...)
+	}
 	lex, before := clex.Lexer{Src: s.original}, ""
 	for t := lex.Next(); t.Kind != clex.EOF; t = lex.Next() {
 		word := lex.Text(t)

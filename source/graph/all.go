@@ -9,6 +9,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"github.com/kxray/kxray/internal/ifexpr"
 	"github.com/kxray/kxray/internal/suggest"
 )
 
@@ -19,16 +20,20 @@ type FileDefinitions struct {
 	Definitions []Definition
 }
 
-// Files yields the definitions of every file, by path. It ends after an error.
+// Files yields the definitions of every file that is compiled, by path. It ends after an error.
 func (x *Index) Files(ctx context.Context) iter.Seq2[FileDefinitions, error] {
 	return func(yield func(FileDefinitions, error) bool) {
 		q := x.query(ctx)
-		for _, e := range q.files() {
-			if e.slot < 0 {
+		for _, e := range q.catalogue().entries {
+			clear(q.records)
+			file := FileDefinitions{Path: e.path, Hash: e.hash}
+			if q.filter != nil && q.ruledOut(e.slot) {
 				continue
 			}
-			file := FileDefinitions{Path: e.path, Hash: e.hash}
 			r := q.recordOf(Definition{slot: e.slot})
+			if q.compiled(r) == ifexpr.False {
+				continue
+			}
 			file.Definitions = make([]Definition, 0, len(r.defs))
 			for i := range r.defs {
 				if d, ok := q.definition(r, int32(i)); ok {
@@ -42,17 +47,12 @@ func (x *Index) Files(ctx context.Context) iter.Seq2[FileDefinitions, error] {
 			if !yield(file, nil) {
 				return
 			}
-			if len(q.records) > recordsKept {
-				clear(q.records)
-			}
 		}
 		if q.err != nil {
 			yield(FileDefinitions{}, q.err)
 		}
 	}
 }
-
-const recordsKept = 1000
 
 // eachRecord calls do on all cores.
 func (x *Index) eachRecord(ctx context.Context, do func(worker int, r *record)) error {
@@ -64,7 +64,7 @@ func (x *Index) eachRecord(ctx context.Context, do func(worker int, r *record)) 
 		if err == nil {
 			do(worker, r)
 		}
-		return err
+		return x.noted(err)
 	})
 }
 

@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -36,7 +35,7 @@ type builder struct {
 const quietBelow = 500
 
 // each calls do on all cores for the entries that are picked.
-func (b *builder) each(ctx context.Context, step string, pick func(entry) bool, do func(worker, i int) error) error {
+func (b *builder) each(ctx context.Context, step string, pick func(entry) bool, do func(w *worker, i int) error) error {
 	var picked []int
 	for i, e := range b.entries {
 		if pick(e) {
@@ -44,11 +43,13 @@ func (b *builder) each(ctx context.Context, step string, pick func(entry) bool, 
 		}
 	}
 	var done atomic.Int64
-	return inParallel(ctx, len(picked), func(worker, i int) error {
+	workers := newWorkers(b.tree)
+	defer workers.close()
+	return inParallel(ctx, len(picked), func(core, i int) error {
 		if n := done.Add(1); n%64 == 1 && len(picked) >= quietBelow {
 			b.progress(step, n, int64(len(picked)))
 		}
-		return do(worker, picked[i])
+		return do(&workers[core], picked[i])
 	})
 }
 
@@ -63,8 +64,8 @@ func (b *builder) readMacros(ctx context.Context, diff difference) (users int, e
 	}
 	before := cpp.Load(stored)
 	read := make([]cpp.Header, len(b.entries))
-	err = b.each(ctx, "reading macros", func(e entry) bool { return e.slot < 0 && isHeader(e.path) }, func(_, i int) error {
-		f, err := b.tree.ReadFile(b.entries[i].path)
+	err = b.each(ctx, "reading macros", func(e entry) bool { return e.slot < 0 && isHeader(e.path) }, func(w *worker, i int) error {
+		f, err := w.read(b.entries[i].path)
 		if err == nil {
 			read[i] = cpp.Collect(f)
 		}
@@ -116,8 +117,8 @@ func (b *builder) readKbuild(ctx context.Context, diff difference, old []entry) 
 		return nil
 	}
 	texts := make([]string, len(b.entries))
-	err := b.each(ctx, "reading makefiles", func(e entry) bool { return !isSource(e.path) }, func(_, i int) error {
-		f, err := b.tree.ReadFile(b.entries[i].path)
+	err := b.each(ctx, "reading makefiles", func(e entry) bool { return !isSource(e.path) }, func(w *worker, i int) error {
+		f, err := w.read(b.entries[i].path)
 		if err == nil {
 			texts[i], b.entries[i].hash = string(f.Data), contentHash(f)
 		}
@@ -151,7 +152,7 @@ func (b *builder) write(ctx context.Context) error {
 	for _, e := range b.entries {
 		moving += flag(forHead(e), 1)
 	}
-	b.sweep(about.base)
+	b.sweep(func(name string) bool { return strings.HasSuffix(name, unfinished) })
 	if b.old == nil || moving > inBase/8 {
 		about.base, inBase = basePrefix+rand.Text(), countSources(b.entries)
 		err := b.create(about.base, func(out io.Writer) error {
@@ -179,7 +180,7 @@ func (b *builder) write(ctx context.Context) error {
 		return w.Finish(b.headBlocks(about, inBase+moving, b.macros))
 	})
 	if err == nil {
-		b.sweep(about.base)
+		b.sweep(func(name string) bool { return strings.HasPrefix(name, basePrefix) && name != about.base })
 	}
 	return err
 }
@@ -188,7 +189,7 @@ func (b *builder) write(ctx context.Context) error {
 // the disk: what a power cut leaves of it fails its checksums.
 func (b *builder) create(name string, write func(io.Writer) error) error {
 	final := filepath.Join(b.dir, name)
-	f, err := os.Create(final + ".new")
+	f, err := os.Create(final + unfinished)
 	if err != nil {
 		return err
 	}
@@ -201,38 +202,37 @@ func (b *builder) create(name string, write func(io.Writer) error) error {
 
 // sweep removes older bases, and what killed runs left. One that cannot be
 // removed now, as on Windows while a query reads it, goes next time.
-func (b *builder) sweep(base string) {
+func (b *builder) sweep(unwanted func(name string) bool) {
 	files, _ := os.ReadDir(b.dir)
 	for _, f := range files {
-		if name := f.Name(); name != base && strings.HasPrefix(name, basePrefix) {
+		if name := f.Name(); unwanted(name) {
 			_ = os.Remove(filepath.Join(b.dir, name))
 		}
 	}
 }
 
 // addRecords writes the records of the entries that are picked, and gives them their new slots.
-func (b *builder) addRecords(ctx context.Context, w *segment.Writer, first int, pick func(entry) bool) error {
-	scanners := make([]scanner, runtime.GOMAXPROCS(0))
-	return b.each(ctx, "indexing", pick, func(worker, i int) error {
+func (b *builder) addRecords(ctx context.Context, out *segment.Writer, first int, pick func(entry) bool) error {
+	return b.each(ctx, "indexing", pick, func(w *worker, i int) error {
 		e := &b.entries[i]
-		data, keys, err := b.recordOf(e, &scanners[worker])
+		data, keys, err := b.recordOf(e, w)
 		if err != nil {
 			return err
 		}
-		number, err := w.Add(data, keys)
+		number, err := out.Add(data, keys)
 		e.slot = first + number
 		return err
 	})
 }
 
-func (b *builder) recordOf(e *entry, s *scanner) (data []byte, keys []uint32, err error) {
+func (b *builder) recordOf(e *entry, w *worker) (data []byte, keys []uint32, err error) {
 	if e.slot < 0 {
-		f, err := b.tree.ReadFile(e.path)
+		f, err := w.read(e.path)
 		if err != nil {
 			return nil, nil, err
 		}
 		e.hash = contentHash(f)
-		data, keys = s.scan(f, b.macros)
+		data, keys = w.scan(f, b.macros)
 		return data, keys, nil
 	}
 	raw, err := b.old.raw(e.slot)

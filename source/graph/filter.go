@@ -2,6 +2,7 @@ package graph
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -29,7 +30,8 @@ func (x *Index) For(c Config) *Index {
 
 type filter struct {
 	env   ifexpr.Env
-	terms sync.Map // from an expression to its ifexpr.Truth
+	terms sync.Map                // from an expression to its ifexpr.Truth
+	files memo[int, ifexpr.Truth] // by slot
 }
 
 func (f *filter) term(expr string) ifexpr.Truth {
@@ -59,24 +61,35 @@ func (q *query) compiled(r *record) ifexpr.Truth {
 	if q.filter == nil {
 		return ifexpr.True
 	}
-	truth, ok := q.truths[r.slot]
-	if !ok {
-		truth = q.compiledBy(r, map[int]bool{})
-		q.truths[r.slot] = truth
+	if truth, ok := q.filter.files.get(r.slot); ok {
+		return truth
+	}
+	seen := map[int]bool{}
+	truth := q.compiledBy(r, seen)
+	if q.err != nil {
+		return truth
+	}
+	// If the search found no compiled file, there is none behind any that it passed.
+	for slot := range seen {
+		if slot == r.slot || truth == ifexpr.False {
+			q.filter.files.put(slot, truth, 1)
+		}
 	}
 	return truth
 }
 
 func (q *query) compiledBy(r *record, seen map[int]bool) ifexpr.Truth {
-	if truth, ok := q.truths[r.slot]; ok {
+	if truth, ok := q.filter.files.get(r.slot); ok {
 		return truth
 	}
 	seen[r.slot] = true
 	arch, truth := realm.Arch(r.path), ifexpr.False
 	when, listed := q.built(r.slot)
 	switch {
-	case !realm.InKernel(r.path) || !realm.Compatible(q.filter.env.Arch, arch):
+	case !realm.InKernel(r.path) && isHeader(r.path) || !realm.Compatible(q.filter.env.Arch, arch):
 		return ifexpr.False
+	case !realm.InKernel(r.path):
+		listed = true // it counts only if the kernel includes it, as it does parts of libbpf
 	case realm.Public(r.path) && arch != "" && q.filter.env.Arch == "":
 		return ifexpr.Unknown
 	case realm.Public(r.path):
@@ -84,22 +97,43 @@ func (q *query) compiledBy(r *record, seen map[int]bool) ifexpr.Truth {
 	case listed:
 		truth = q.filter.term(when)
 	}
-	if truth == ifexpr.True {
-		return truth
-	}
-	var includers []placedRef
-	if !q.sparse {
-		includers = q.includers(r.path)
-	}
-	if len(includers) == 0 && !listed {
+	base := path.Base(r.path)
+	slots, err := q.find(base, usedKey)
+	if q.fail(err); len(slots) == 0 && !listed || q.sparse && !listed {
 		return min(ifexpr.Unknown, q.filter.term(when))
 	}
-	for _, in := range includers {
-		if here := q.filter.holds(in.record.conditions[in.when]); here > truth && !seen[in.record.slot] {
-			truth = max(truth, min(here, q.compiledBy(in.record, seen)))
+	for _, slot := range slots {
+		if truth == ifexpr.True {
+			break
+		}
+		if seen[slot] || q.ruledOut(slot) {
+			continue
+		}
+		includer := q.recordOf(Definition{slot: slot})
+		for _, in := range includer.appendRefs(nil, includer.find(base)) {
+			here := q.filter.holds(includer.conditions[in.when])
+			if here > truth && in.kind == refInclude && slices.Contains(q.included(placedRef{in, includer}), r.path) {
+				truth = max(truth, min(here, q.compiledBy(includer, seen)))
+			}
 		}
 	}
 	return truth
+}
+
+// ruledOut reports whether a file is known not to be compiled, without reading its record.
+func (q *query) ruledOut(slot int) bool {
+	if truth, ok := q.filter.files.get(slot); ok {
+		return truth == ifexpr.False
+	}
+	if when, listed := q.built(slot); listed && q.filter.term(when) == ifexpr.False {
+		// A few, such as fs/binfmt_elf.c, are included by others as well.
+		includers, err := q.find(path.Base(q.catalogue().bySlot[slot]), usedKey)
+		if q.fail(err); len(includers) == 0 && err == nil {
+			q.filter.files.put(slot, ifexpr.False, 1)
+			return true
+		}
+	}
+	return false
 }
 
 // A placedRef is a reference with its file.
@@ -136,7 +170,7 @@ func (q *query) included(p placedRef) []string {
 		spelled = spelled[len("../"):]
 	}
 	var matching []string
-	for _, file := range q.filesNamed(path.Base(spelled)) {
+	for _, file := range q.catalogue().byBase[path.Base(spelled)] {
 		rest, ok := strings.CutSuffix("/"+file, "/"+spelled)
 		switch {
 		case quoted && file == beside:
@@ -149,16 +183,4 @@ func (q *query) included(p placedRef) []string {
 	}
 	viewer := realm.Viewer{Path: p.record.path, Includes: func(string) bool { return true }}
 	return realm.Visible(viewer, matching, func(file string) (string, bool) { return file, false })
-}
-
-func (q *query) filesNamed(base string) []string {
-	if q.byBase == nil {
-		q.byBase = map[string][]string{}
-		for _, e := range q.files() {
-			if e.slot >= 0 {
-				q.byBase[path.Base(e.path)] = append(q.byBase[path.Base(e.path)], e.path)
-			}
-		}
-	}
-	return q.byBase[base]
 }

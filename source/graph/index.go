@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -16,12 +17,13 @@ import (
 )
 
 // format changes whenever the same tree would give a different index.
-const format = "1"
+const format = "3"
 
 // The files of an index, and the named blocks of its head.
 const (
 	headFile   = "head"
 	basePrefix = "base-"
+	unfinished = ".new"
 
 	aboutBlock  = "about"
 	filesBlock  = "files"
@@ -35,6 +37,7 @@ const (
 type Index struct {
 	*store
 	filter *filter // nil for every configuration
+	byName memo[string, []Definition]
 }
 
 // A store is the open files of an index. Records are numbered through the base
@@ -47,7 +50,10 @@ type store struct {
 	about      about
 	slots      string // for each, 4 bytes: 0 if the head replaces it, or else 1 + an offset in kbuild
 	kbuild     string
-	sparse     bool // it holds only the files that a Search found
+
+	decoded memo[int, *record]
+	listed  atomic.Pointer[catalogue]
+	sparse  bool // it holds only the files that a Search found
 }
 
 // about is the head's description of the whole index.
@@ -151,6 +157,20 @@ func (s *store) close() error {
 		errs = append(errs, f.Close())
 	}
 	return errors.Join(errs...)
+}
+
+// noted passes an error on. If it is damage, the head is removed first, so that
+// the next Update does not take the index for up to date.
+func (s *store) noted(err error) error {
+	if !errors.Is(err, ErrDamaged) || len(s.handles) == 0 {
+		return err
+	}
+	name := filepath.Join(s.dir, headFile)
+	ours, _ := s.handles[0].Stat()
+	if current, _ := os.Stat(name); ours != nil && current != nil && os.SameFile(ours, current) {
+		_ = os.Remove(name)
+	}
+	return err
 }
 
 // Size is the size of the index on disk, in bytes.

@@ -20,22 +20,19 @@ type query struct {
 
 	records map[int]*record
 	defs    map[string][]Definition
-	truths  map[int]ifexpr.Truth // by slot
 	reached map[use][]hit
-	listing []entry
-	byBase  map[string][]string
 }
 
 func (x *Index) query(ctx context.Context) *query {
 	return &query{
 		Index: x, ctx: ctx, records: map[int]*record{}, defs: map[string][]Definition{},
-		truths: map[int]ifexpr.Truth{}, reached: map[use][]hit{},
+		reached: map[use][]hit{},
 	}
 }
 
 func (q *query) fail(err error) {
 	if q.err == nil {
-		q.err = err
+		q.err = q.noted(err)
 	}
 }
 
@@ -53,6 +50,9 @@ func (q *query) load(slots ...int) []*record {
 	var missing []int
 	for i, slot := range slots {
 		if records[i] = q.records[slot]; records[i] == nil {
+			records[i], _ = q.decoded.get(slot)
+		}
+		if records[i] == nil {
 			missing = append(missing, i)
 		}
 	}
@@ -71,7 +71,10 @@ func (q *query) load(slots ...int) []*record {
 		return nil
 	}
 	for _, i := range missing {
-		q.records[slots[i]] = records[i]
+		q.decoded.put(slots[i], records[i], records[i].weight())
+	}
+	for _, r := range records {
+		q.records[r.slot] = r
 	}
 	return records
 }
@@ -92,13 +95,28 @@ func (q *query) holding(name string, key func(uint64) uint32) []*record {
 	return q.load(slots...)
 }
 
-func (q *query) files() []entry {
-	if q.listing == nil {
-		var err error
-		q.listing, err = q.entries()
-		q.fail(err)
+// A catalogue is the source files of an index.
+type catalogue struct {
+	entries []entry
+	bySlot  []string
+	byBase  map[string][]string
+}
+
+func (q *query) catalogue() *catalogue {
+	if c := q.listed.Load(); c != nil {
+		return c
 	}
-	return q.listing
+	entries, err := q.entries()
+	c := &catalogue{bySlot: make([]string, q.slotCount()), byBase: make(map[string][]string, len(entries))}
+	c.entries = slices.DeleteFunc(entries, func(e entry) bool { return e.slot < 0 || e.slot >= len(c.bySlot) })
+	for _, e := range c.entries {
+		base := path.Base(e.path)
+		c.bySlot[e.slot], c.byBase[base] = e.path, append(c.byBase[base], e.path)
+	}
+	if q.fail(err); err == nil {
+		q.listed.Store(c)
+	}
+	return c
 }
 
 // refsTo returns every reference to a name, whatever it means there.
@@ -134,6 +152,10 @@ func (q *query) named(name string) []Definition {
 	if ok {
 		return found
 	}
+	if found, ok = q.byName.get(name); ok {
+		q.defs[name] = found
+		return found
+	}
 	for _, r := range q.holding(name, definedKey) {
 		id := r.find(name)
 		for i := range r.defs {
@@ -146,7 +168,9 @@ func (q *query) named(name string) []Definition {
 		}
 	}
 	slices.SortFunc(found, compareDefinitions)
-	q.defs[name] = found
+	if q.defs[name] = found; q.err == nil {
+		q.byName.put(strings.Clone(name), found, 256*(1+len(found)))
+	}
 	return found
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -29,7 +30,8 @@ type record struct {
 	defs       []storedDef
 	refData    string
 
-	refs []ref // all of them by owner, once asked for
+	sorted sync.Once
+	refs   []ref // all of them by owner, once asked for
 }
 
 // A storedName is where a name ends in text, and its references in refData.
@@ -123,6 +125,11 @@ func decodeRecord(slot int, data string) (*record, error) {
 	return r, nil
 }
 
+// weight is roughly the memory that the record can come to hold.
+func (r *record) weight() int {
+	return 2*len(r.text) + 8*len(r.names) + 32*len(r.defs) + 8*len(r.refData)
+}
+
 // holds reports whether two names and a condition are in range.
 func (r *record) holds(name, other, when int32) bool {
 	return int(max(uint32(name), uint32(other))) < len(r.names) && int(uint32(when)) < len(r.conditions)
@@ -166,9 +173,7 @@ func (r *record) appendRefs(refs []ref, name int32) []ref {
 
 // refsOf returns the references in one definition, by line.
 func (r *record) refsOf(owner int) []ref {
-	if r.refs == nil {
-		r.refs = r.allRefs()
-	}
+	r.sorted.Do(func() { r.refs = r.allRefs() })
 	at := func(owner int) int {
 		return sort.Search(len(r.refs), func(i int) bool { return int(r.refs[i].owner) >= owner })
 	}

@@ -170,14 +170,14 @@ type name struct {
 	start, end int32
 	word       wordClass
 
-	macro     int32 // 1 + the file's last definition of it as a macro
-	localIn   int32 // the scope in which it is a parameter or a local variable
-	localType int32 // the tag of that variable's struct
-	usedIn    int32 // the scope of its last mention, and that mention's condition
-	usedWhen  int32
-	taggedIn  int32
-	depended  bool
-	calledAs  int32 // 1 + its place in the scanner's templates
+	macro              int32 // 1 + the file's last definition of it as a macro
+	localIn            int32 // the scope in which it is a parameter or a local variable
+	localType          int32 // the tag of that variable's struct
+	usedIn             int32 // the scope of its last mention, and that mention's condition
+	usedWhen           int32
+	taggedIn           int32
+	depended, expanded bool
+	calledAs           int32 // 1 + its place in the scanner's templates
 
 	stored, refs int32 // for encode
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kxray/kxray/internal/cpp"
+	"github.com/kxray/kxray/internal/ifexpr"
 	"github.com/kxray/kxray/internal/realm"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
@@ -38,6 +39,10 @@ func (s *scanner) generate() {
 				first = i
 				continue
 			}
+		}
+		// A list of entries in lower case may stand before it, with no ";".
+		if first < 0 && t.isPlain() && s.file.Data[t.start-1] == '\n' && !hasLower(s.names.text(t.name)) {
+			first = i
 		}
 		switch {
 		case t.class == storageWord:
@@ -121,17 +126,25 @@ func (s *scanner) text(tokens []token) string {
 }
 
 func (s *scanner) scopeAt(offset int) *cpp.Scope {
-	return &cpp.Scope{
+	if s.macros.offset = offset; s.macros.scope != nil {
+		return s.macros.scope
+	}
+	s.macros.scope = &cpp.Scope{
 		Table: s.macros.table,
 		File: realm.Viewer{Path: s.file.Path, Includes: func(base string) bool {
 			name := s.names.ofString(base)
 			return slices.ContainsFunc(s.refs[:s.includes], func(r ref) bool { return r.name == name })
 		}},
-		Local: func(name string) []*cpp.Macro {
-			s.depend(expandedMark + name)
-			return s.macrosBefore(s.names.ofString(name), offset)
+		Local: func(word string) []*cpp.Macro {
+			name := s.names.ofString(word)
+			if !s.names.all[name].expanded {
+				s.names.all[name].expanded = true
+				s.depend(s.names.ofString(expandedMark + word))
+			}
+			return s.macrosBefore(name, s.macros.offset)
 		},
 	}
+	return s.macros.scope
 }
 
 // definesNothing knows the commonest invocations, whose only yield is bookkeeping for the linker.
@@ -144,14 +157,17 @@ func unnameable(name string) bool {
 	return strings.Contains(name, "__COUNTER__") || strings.Contains(name, "__LINE__") || strings.Contains(name, "__KBUILD_MODNAME") || strings.HasSuffix(name, ")")
 }
 
-// A product is a definition that an invocation yields in some of its variants.
+// A product is a definition that an invocation yields in some of its arms.
 type product struct {
-	def      symbols.Definition
-	variants uint64
-	hasBody  bool // the braces after the invocation are its own
-	refs     []ref
-	refsIn   []uint64 // the variants of each
+	def     symbols.Definition
+	arms    []*cpp.Arm
+	hasBody bool // the braces after the invocation are its own
+	refs    []ref
+	refsIn  [][]*cpp.Arm // the arms of each
 }
+
+// bodyMark stands in an expansion for the braces that follow the invocation.
+const bodyMark = "{ @ }"
 
 // expand records what an invocation defines, and reports whether that is anything.
 func (s *scanner) expand(inv invocation) bool {
@@ -160,46 +176,44 @@ func (s *scanner) expand(inv invocation) bool {
 	if definesNothing(macro) || inv.end == inv.name+1 && hasLower(macro) {
 		return false
 	}
+	scope := s.scopeAt(int(name.start))
+	if !scope.Defines(string(macro)) {
+		return false
+	}
 	text := s.text(s.tokens[inv.first:inv.end])
 	if inv.bodyEnd > inv.end {
-		text += "{ } "
+		text += bodyMark
 	} else {
-		text += "; "
+		text += ";"
 	}
-	x := s.scopeAt(int(name.start)).Expand(text)
-	var products []*product
-	for variant, same := range x.Texts() {
-		if variant != text {
-			products = s.readVariant(products, variant, same, inv.bodyEnd > inv.end)
-		}
-	}
+	x := scope.Expand(text, &s.macros.memory)
+	products := s.products(&x)
 	for _, p := range products {
-		s.addProduct(inv, x, p)
+		s.addProduct(inv, &x, p)
 	}
 	return len(products) > 0
 }
 
-func (s *scanner) readVariant(products []*product, text string, variants uint64, hasBody bool) []*product {
-	src := []byte(text)
-	tokenized := false
-	for _, d := range symbols.Parse(&source.File{Data: src}).Definitions {
-		if d.Kind == symbols.Macro || unnameable(d.Name) {
+// maxProducts bounds the definitions of one invocation, and the references of each.
+const maxProducts = 2048
+
+func (s *scanner) products(x *cpp.Expansion) []*product {
+	var products []*product
+	for _, d := range s.parser.Definitions(&source.File{Data: x.Text}) {
+		if d.Kind == symbols.Macro || unnameable(d.Name) || len(products) == maxProducts {
 			continue
 		}
-		if !tokenized {
-			s.spare, tokenized = s.tokenize(s.spare[:0], src, 0), true
+		if products == nil {
+			s.spare = s.tokenize(s.spare[:0], x.Text, 0)
 		}
 		i := slices.IndexFunc(products, func(p *product) bool { return p.def.Name == d.Name && p.def.Kind == d.Kind })
 		if i < 0 {
-			if len(products) == maxProducts {
-				break
-			}
 			i, products = len(products), append(products, &product{def: d})
 		}
-		p := products[i]
-		p.variants |= variants
+		p, arm := products[i], x.ArmAt(d.Body)
+		p.arms = append(p.arms, arm)
 		p.def.Static = p.def.Static && d.Static
-		p.hasBody = p.hasBody || hasBody && d.End == len(src)-1
+		p.hasBody = p.hasBody || bytes.HasPrefix(x.Text[d.Body:], []byte(bodyMark))
 
 		// The definition and its references borrow a place in the draft.
 		mark, owner := len(s.refs), s.define(d, true)
@@ -210,7 +224,7 @@ func (s *scanner) readVariant(products []*product, text string, variants uint64,
 				kept = append(kept, r)
 			} else {
 				r.owner = 0
-				p.refer(r, variants)
+				p.refer(r, arm)
 			}
 		}
 		s.refs, s.defs = kept, s.defs[:owner]
@@ -218,22 +232,20 @@ func (s *scanner) readVariant(products []*product, text string, variants uint64,
 	return products
 }
 
-// maxProducts bounds the definitions of one invocation, and the references of each.
-const maxProducts = 2048
-
-func (p *product) refer(r ref, variants uint64) {
-	if i := slices.Index(p.refs, r); i >= 0 {
-		p.refsIn[i] |= variants
-	} else if len(p.refs) < maxProducts {
-		p.refs, p.refsIn = append(p.refs, r), append(p.refsIn, variants)
+func (p *product) refer(r ref, arm *cpp.Arm) {
+	last := p.arms[len(p.arms)-1:]
+	if i := slices.Index(p.refs, r); i < 0 && len(p.refs) < maxProducts {
+		p.refs, p.refsIn = append(p.refs, r), append(p.refsIn, slices.Clip(last))
+	} else if i >= 0 && !slices.Contains(p.refsIn[i], arm) {
+		p.refsIn[i] = append(p.refsIn[i], arm)
 	}
 }
 
-func (s *scanner) addProduct(inv invocation, x cpp.Expansion, p *product) {
+func (s *scanner) addProduct(inv invocation, x *cpp.Expansion, p *product) {
 	name := s.tokens[inv.name]
 	outer := s.termsAt(int(name.start))
 	d := p.def
-	d.Via, d.When = string(s.names.text(name.name)), slices.Concat(outer, x.When(p.variants))
+	d.Via, d.When = string(s.names.text(name.name)), ifexpr.And(outer, x.When(p.arms))
 	d.StartLine, d.Line = int(s.lineAt(int(s.tokens[inv.first].start))), int(s.lineAt(int(name.start)))
 	d.EndLine = int(s.lineAt(int(s.tokens[inv.bodyEnd-1].start)))
 	if !d.Kind.IsTag() && d.Export == "" {
@@ -245,8 +257,8 @@ func (s *scanner) addProduct(inv invocation, x cpp.Expansion, p *product) {
 	}
 	for i, r := range p.refs {
 		r.owner, r.line, r.when = owner, int32(d.Line), s.defs[owner].when
-		if p.refsIn[i] != p.variants {
-			r.when = s.condition(slices.Concat(outer, x.When(p.refsIn[i])))
+		if len(p.refsIn[i]) != len(p.arms) {
+			r.when = s.condition(ifexpr.And(outer, x.When(p.refsIn[i])))
 		}
 		s.refs = append(s.refs, r)
 	}
@@ -280,13 +292,11 @@ func (s *scanner) exported(name string) string {
 // rename adds the real names of a function that is written as "FNAME(walk)".
 func (s *scanner) rename(i int32) {
 	d := s.written[i]
-	x := s.scopeAt(d.Start).Expand(d.Name)
+	x := s.scopeAt(d.Start).Expand("int "+d.Name+"(void) {}", &s.macros.memory)
 	d.Via, _, _ = strings.Cut(d.Name, "(")
 	outer := d.When
-	for variant, same := range x.Texts() {
-		if name := strings.TrimSpace(variant); name != "" && !strings.Contains(name, " ") {
-			d.Name, d.When = name, slices.Concat(outer, x.When(same))
-			s.definitionReferences(s.define(d, true), &d, s.tokens, site{})
-		}
+	for _, p := range s.products(&x) {
+		d.Name, d.When = p.def.Name, ifexpr.And(outer, x.When(p.arms))
+		s.definitionReferences(s.define(d, true), &d, s.tokens, site{})
 	}
 }

@@ -3,6 +3,7 @@ package graph
 import (
 	"bytes"
 	"slices"
+	"strings"
 
 	"github.com/kxray/kxray/internal/clex"
 	"github.com/kxray/kxray/internal/cpp"
@@ -18,10 +19,14 @@ type fileMacros struct {
 	previous  []int32 // for each definition: 1 + the macro of that name before it
 	made      map[int32]*cpp.Macro
 	templates [][]cpp.Template
+	memory    cpp.Memory
+	scope     *cpp.Scope // once asked for
+	offset    int        // of the invocation that is being expanded
 }
 
 func (m *fileMacros) reset(table *cpp.Table, definitions int) {
 	m.table, m.made, m.templates = table, map[int32]*cpp.Macro{}, m.templates[:0]
+	m.scope = nil
 	m.previous = slices.Grow(m.previous[:0], definitions)[:definitions]
 }
 
@@ -41,7 +46,7 @@ func (s *scanner) afterName(i int32) int {
 func (s *scanner) macro(i int32) *cpp.Macro {
 	if s.macros.made[i] == nil {
 		d := &s.written[i]
-		s.macros.made[i] = &cpp.Macro{Name: d.Name, Path: s.file.Path, When: d.When.String(), Text: string(s.file.Data[s.afterName(i):d.End])}
+		s.macros.made[i] = &cpp.Macro{Name: d.Name, Path: s.file.Path, When: strings.Join(d.When, "\n"), Text: string(s.file.Data[s.afterName(i):d.End])}
 	}
 	return s.macros.made[i]
 }
@@ -70,8 +75,8 @@ func (s *scanner) macrosBefore(name int32, offset int) []*cpp.Macro {
 }
 
 // depend makes the file one of the users of a name.
-func (s *scanner) depend(word string) {
-	if name := s.names.ofString(word); !s.names.all[name].depended {
+func (s *scanner) depend(name int32) {
+	if !s.names.all[name].depended {
 		s.names.all[name].depended = true
 		s.refs = append(s.refs, ref{kind: refMacro, name: name, owner: -1})
 	}
@@ -91,7 +96,7 @@ func (s *scanner) templates(name int32) []cpp.Template {
 	}
 	for i, twins := s.names.all[name].macro-1, 0; i >= 0 && twins < maxTwins; i, twins = s.macros.previous[i]-1, twins+1 {
 		found = append(found, s.macro(i).Templates(func(inner string) []cpp.Template {
-			s.depend(inner)
+			s.depend(s.names.ofString(inner))
 			return s.templates(s.names.ofString(inner))
 		})...)
 		slices.Sort(found)

@@ -63,6 +63,8 @@ func (r *reader) readHead(tokens []token, inMacro bool) {
 	r.head, r.declaring, r.tag, r.depth = false, 0, 0, 0
 }
 
+func (r *reader) inMacro() bool { return storedKinds[r.defs[r.owner].kind] == symbols.Macro }
+
 func (r *reader) at(i int) token {
 	if uint(i) >= uint(len(r.toks)) {
 		return token{punct: ';'}
@@ -103,7 +105,7 @@ func (r *reader) word(i int) {
 	switch {
 	case before.punct == '.', before.punct == arrow, before.class == gotoWord, before.punct == paste, after.punct == paste:
 	case before.class == tagWord:
-		if r.tag = t.name; n.taggedIn != r.scope && (n.localIn != r.scope || r.defs[r.owner].kind != 0) {
+		if r.tag = t.name; n.taggedIn != r.scope && (n.localIn != r.scope || !r.inMacro()) {
 			n.taggedIn = r.scope
 			r.add(refTag, t.name, 0, i)
 		}
@@ -111,6 +113,8 @@ func (r *reader) word(i int) {
 		if n.localIn != r.scope && !r.head && before.class != typeWord {
 			r.call(i)
 		}
+	case after.name != 0 && r.inMacro() && r.names.all[after.name].localIn == r.scope && r.at(i+2).punct == ';' && before.name == 0 && n.localIn != r.scope:
+		r.add(refCall, t.name, 0, i) // #define WARN(list) report list
 	case r.declares(i):
 		n.localIn, n.localType, r.declaring = r.scope, r.tag, r.depth+1
 	case n.localIn == r.scope:
@@ -210,7 +214,7 @@ func (r *reader) wordArguments(open int, args []string) []string {
 		word := ""
 		switch t := r.at(start); {
 		case i != start+1:
-		case t.name != 0 && (r.names.all[t.name].localIn != r.scope || r.defs[r.owner].kind != 0):
+		case t.name != 0 && (r.names.all[t.name].localIn != r.scope || !r.inMacro()):
 			word = string(r.names.text(t.name))
 		case t.punct == number && r.site.line == 0:
 			word = string(numberAt(r.file.Data[t.start:]))

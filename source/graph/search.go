@@ -3,7 +3,6 @@ package graph
 import (
 	"bytes"
 	"context"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -71,16 +70,16 @@ func (b *builder) inMemory(ctx context.Context, names []string, byText bool) (*I
 		}
 	}
 	var base, head bytes.Buffer
-	w, scanners := segment.NewWriter(&base), make([]scanner, runtime.GOMAXPROCS(0))
-	err := b.each(ctx, "searching", func(e entry) bool { return isSource(e.path) }, func(worker, i int) error {
+	out := segment.NewWriter(&base)
+	err := b.each(ctx, "searching", func(e entry) bool { return isSource(e.path) }, func(w *worker, i int) error {
 		e := &b.entries[i]
 		e.slot = -1
-		f, err := b.tree.ReadFile(e.path)
+		f, err := w.read(e.path)
 		if err != nil || byText && !slices.ContainsFunc(words, func(word []byte) bool { return bytes.Contains(f.Data, word) }) {
 			return err
 		}
-		if data, has := scanners[worker].scan(f, b.macros); slices.ContainsFunc(has, func(key uint32) bool { return keys[key] }) {
-			e.slot, err = w.Add(data, has)
+		if data, has := w.scan(f, b.macros); slices.ContainsFunc(has, func(key uint32) bool { return keys[key] }) {
+			e.slot, err = out.Add(data, has)
 		}
 		return err
 	})
@@ -88,7 +87,7 @@ func (b *builder) inMemory(ctx context.Context, names []string, byText bool) (*I
 		return nil, err
 	}
 	s := &store{tree: b.tree, sparse: true}
-	if err := w.Finish(nil); err != nil {
+	if err := out.Finish(nil); err != nil {
 		return nil, err
 	}
 	if s.base, err = segment.NewReader(bytes.NewReader(base.Bytes()), int64(base.Len())); err != nil {

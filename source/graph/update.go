@@ -14,7 +14,7 @@ import (
 
 // Options steer [Update]. The zero value is fine.
 type Options struct {
-	// Rebuild starts from nothing. Set it after a query has returned [ErrDamaged].
+	// Rebuild starts from nothing.
 	Rebuild bool
 
 	// Progress is told, from any goroutine, that done of total units of a step
@@ -49,7 +49,7 @@ func (x *Index) Check(ctx context.Context) error {
 	}
 	old, err := x.entries()
 	if err != nil {
-		return err
+		return x.noted(err)
 	}
 	diff, err := compare(ctx, x.tree, old, now)
 	if paths := diff.paths(); err == nil && len(paths) > 0 {

@@ -160,7 +160,7 @@ func (q *query) memberType(owner *Definition, member string) string {
 func (q *query) matchingFiles(name string) []string {
 	name = path.Clean(strings.Trim(name, `<>" `))
 	var found []string
-	for _, file := range q.filesNamed(path.Base(name)) {
+	for _, file := range q.catalogue().byBase[path.Base(name)] {
 		if file == name || file == "include/"+name {
 			return []string{file}
 		}
@@ -172,8 +172,9 @@ func (q *query) matchingFiles(name string) []string {
 }
 
 func (q *query) fileRecord(file string) *record {
-	i, _ := findEntry(q.files(), file)
-	return q.recordOf(Definition{slot: q.files()[i].slot})
+	entries := q.catalogue().entries
+	i, _ := findEntry(entries, file)
+	return q.recordOf(Definition{slot: entries[i].slot})
 }
 
 func (q *query) includeEdge(edges []Edge, p placedRef, file string, candidates int) []Edge {

@@ -23,7 +23,7 @@ var wordClasses = func() map[string]wordClass {
 			__user __iomem __rcu __percpu __force __maybe_unused __init __read_mostly`,
 		otherWord: `if else for while do switch case default break continue return sizeof typeof __typeof __typeof__
 			asm __asm __asm__ __volatile__ __attribute__ _Generic _Alignof __alignof__ _Static_assert _Pragma __auto_type
-			__label__ defined __VA_ARGS__ __func__ __FILE__ __LINE__ NULL true false`,
+			__label__ defined __VA_ARGS__ __func__ __FILE__ __LINE__ NULL true false PARAMS`,
 	} {
 		for word := range strings.FieldsSeq(words) {
 			m[word] = class
@@ -33,7 +33,7 @@ var wordClasses = func() map[string]wordClass {
 }()
 
 func classOf(word []byte) wordClass {
-	if len(word) > 15 || word[0] < '_' && word[0] != 'N' {
+	if len(word) > 15 || word[0] < '_' && word[0] != 'N' && word[0] != 'P' {
 		return plainWord
 	}
 	return wordClasses[string(word)]
