@@ -86,13 +86,14 @@ func (a *app) printLayouts(o *layoutOptions, types *image.Types, names []string)
 		if err == nil && !found[0].HasMembers() {
 			err = fmt.Errorf("%w: %s is %s, not a struct or a union", image.ErrNotFound, name, found[0].Underlying())
 		}
-		if errors.Is(err, image.ErrNotFound) {
+		switch {
+		case errors.Is(err, image.ErrNotFound):
 			a.notef("%v", err)
 			result = errFindings
 			continue
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if len(found) > 1 {
+		case len(found) > 1:
 			a.notef("note: %d different types are called %s", len(found), name)
 		}
 		for _, t := range found {

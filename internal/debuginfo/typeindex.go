@@ -40,10 +40,17 @@ func (d *Data) Types(name string) (types []*ctype.Type, err error) {
 		t, err := e.asType(0)
 		if err != nil {
 			return nil, err
+		} else if t.Name != name {
+			return nil, damaged(found.offset, "a name that reads two ways")
 		}
 		types = append(types, t)
 	}
 	return types, err
+}
+
+// A function may have structs of its own.
+func mayDefineTypes(g glimpse) bool {
+	return g.tag == dwarf.TagSubprogram && !g.declaration || g.tag == dwarf.TagLexDwarfBlock || g.tag == dwarf.TagNamespace
 }
 
 func (d *Data) indexTypes(wanted func(name []byte) bool) (typeIndex, error) {
@@ -52,7 +59,7 @@ func (d *Data) indexTypes(wanted func(name []byte) bool) (typeIndex, error) {
 		if err != nil {
 			return nil, err
 		}
-		for g := range u.topLevel() {
+		for g := range u.skim(u.first, mayDefineTypes) {
 			if kind, _ := kindOf(g.tag); kind == "" || g.declaration {
 				continue
 			}

@@ -112,7 +112,7 @@ const initial = `#include <linux/toy.h>
 const char linux_banner[] = "Linux version 6.12.1-toy (nobody) #1\n";
 struct { char sysname[65], release[65]; } init_uts_ns = { "Linux", "6.12.1-toy" };
 extern struct hidden hidden;
-static int send(struct packet *p, const char *const *words) { return p->tag; }
+static int send(struct packet *p, const char *const *words) { struct local { char tag; } volatile l = { p->tag }; return l.tag; }
 struct packet packet = { 'p', -5, 1, -3, 0xabc, { .port = 0x0102 }, ANGRY, send, "hello", &hidden, { { 1, 2, 3 }, { 4 } }, 1 };
 atomic_t users = { 3 };
 char huge[5 << 20];

@@ -37,7 +37,8 @@ func ParseLocation(text string) (Location, error) {
 	text, module, hasModule := strings.Cut(text, "[")
 	if hasModule {
 		module, closed := strings.CutSuffix(module, "]")
-		if l.Module, l.BuildID, _ = strings.Cut(module, " "); !closed || !isSymbol(strings.ReplaceAll("_"+l.Module, "-", "_")) || l.Module == "" {
+		l.Module, l.BuildID, _ = strings.Cut(module, " ")
+		if !closed || l.Module == "" || !isSymbol(strings.ReplaceAll("_"+l.Module, "-", "_")) || strings.Trim(l.BuildID, "0123456789abcdef") != "" {
 			return Location{}, bad
 		}
 	}

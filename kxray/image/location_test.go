@@ -22,7 +22,7 @@ func TestLocationsAreReadAsPeopleAndKernelsWriteThem(t *testing.T) {
 			t.Error(text, diff, err)
 		}
 	}
-	for _, text := range []string{"", "0x", "0xfffffffffffffffff", "f+", "f+0x1/", "f+zz", "f [", "f []", "[ext4]", "f g", "f [../x]"} {
+	for _, text := range []string{"", "0x", "0xfffffffffffffffff", "f+", "f+0x1/", "f+zz", "f [", "f []", "[ext4]", "f g", "f [../x]", "f [m not-hex]"} {
 		if l, err := image.ParseLocation(text); err == nil {
 			t.Errorf("%q was read as %v", text, l)
 		}

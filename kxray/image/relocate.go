@@ -69,10 +69,11 @@ func (f *File) relocate(target *elf.Section, data []byte) ([]byte, error) {
 	}
 	data, order := slices.Clone(data), f.elf.ByteOrder
 	for _, s := range f.elf.Sections {
-		if s.Type != elf.SHT_RELA && s.Type != elf.SHT_REL || uint64(s.Info) >= uint64(len(f.elf.Sections)) || f.elf.Sections[s.Info] != target {
+		hasAddends := s.Type == elf.SHT_RELA //nolint:misspell // it is ELF's name
+		if !hasAddends && s.Type != elf.SHT_REL || uint64(s.Info) >= uint64(len(f.elf.Sections)) || f.elf.Sections[s.Info] != target {
 			continue
 		}
-		if s.Type == elf.SHT_REL || f.elf.Class != elf.ELFCLASS64 {
+		if !hasAddends || f.elf.Class != elf.ELFCLASS64 {
 			return nil, fmt.Errorf("%s: the DWARF of 32-bit modules is not read", f.name)
 		}
 		entries, err := f.contents(s)

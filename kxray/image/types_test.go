@@ -80,7 +80,7 @@ func wantTwins(t *testing.T, types *image.Types) {
 	}
 	for name, want := range map[string]error{
 		"twin": image.ErrAmbiguous, "union packet": image.ErrNotFound, "pack": image.ErrNotFound, "": image.ErrNotFound,
-		"atomic_t": nil, "unsigned long": nil, " enum  mood": nil,
+		"atomic_t": nil, "struct local": nil, "unsigned long": nil, " enum  mood": nil,
 	} {
 		if _, err := types.Lookup(name); !errors.Is(err, want) {
 			t.Errorf("%q: %v, want %v", name, err, want)

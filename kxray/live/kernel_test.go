@@ -39,7 +39,7 @@ func evaluate(k *live.Kernel, text string, cpus ...int) (string, error) {
 		if r.CPU >= 0 {
 			values = append(values, fmt.Sprintf("cpu%d", r.CPU))
 		}
-		values = append(values, r.Snapshot.String())
+		values = append(values, r.String())
 	}
 	return strings.Join(values, " "), err
 }

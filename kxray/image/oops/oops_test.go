@@ -61,7 +61,7 @@ func TestPrefixesAndLineEndsMakeNoDifference(t *testing.T) {
 		"2026-12-25T10:00:00+00:00 host kernel: ", "kern  :warn  : ", "4,512,1234567,-;"}
 	rapid.Check(t, func(t *rapid.T) {
 		prefix := strings.Join(rapid.SliceOfN(rapid.SampledFrom(prefixes), 0, 4).Draw(t, "prefixes"), "")
-		end := rapid.SampledFrom([]string{"\n", "\r\n", "\r\r\n", " \n", "\n\n"}).Draw(t, "line end")
+		end := rapid.SampledFrom([]string{"\n", "\r\n", "\r\r\n", "\r", " \n", "\n\n"}).Draw(t, "line end")
 		if diff := cmp.Diff(want, entries(prefix+strings.Join(lines, end+prefix))); diff != "" || len(want) != 3 {
 			t.Fatal(diff)
 		}

@@ -15,7 +15,7 @@ type patterns struct {
 }
 
 var compiled = sync.OnceValue(func() patterns {
-	const module = `\[\d*[A-Za-z_][\w-]*(?: [[:xdigit:]]{12,})?\]`
+	const module = `\[\d*[A-Za-z_][\w-]*(?: [0-9a-f]{12,})?\]`
 	return patterns{
 		colour:   regexp.MustCompile("\x1b\\[[0-9;]*[mK]"),
 		symbolic: regexp.MustCompile(`[A-Za-z_][\w.$]*\+0x[[:xdigit:]]+/0x[[:xdigit:]]+(?:[ \x{a0}]` + module + `)?`),
@@ -38,6 +38,9 @@ func Parse(text string) *Log {
 	p, log := compiled(), &Log{}
 	var pc image.Location // the last instruction that was named exactly
 	unslid := 0           // the first line that no "Kernel Offset:" line has followed
+	if !strings.Contains(text, "\n") { // as some serial terminals save it
+		text = strings.ReplaceAll(text, "\r", "\n")
+	}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimRight(line, "\r\n"); strings.Contains(line, "\x1b") {
 			line = p.colour.ReplaceAllString(line, "")

@@ -71,10 +71,10 @@ for task in for_each_task(prog):
 `))
 		kerneltest.Versus(b, "drgn",
 			printing(b, "sleep", func() *exec.Cmd {
-				return kerneltest.Command(b, g.dir, g.kxray, "live", "tasks", "--threads", "--core", "physical.core", "--vmlinux", vmlinux)
+				return kerneltest.Command(b, g.dir, g.kxray, "live", "tasks", "--threads", "--core", "virtual.core", "--vmlinux", vmlinux)
 			}),
 			printing(b, "sleep", func() *exec.Cmd {
-				cmd := kerneltest.Command(b, g.dir, drgn, "--no-default-symbols", "-c", "physical.core", "-s", vmlinux, script)
+				cmd := kerneltest.Command(b, g.dir, drgn, "--no-default-symbols", "-c", "virtual.core", "-s", vmlinux, script)
 				cmd.Env = append(os.Environ(), "DEBUGINFOD_URLS=")
 				return cmd
 			}))

@@ -1,6 +1,7 @@
 package image
 
 import (
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -40,8 +41,15 @@ func number(text string) int64 {
 // readPahole leaves out the names that more than one struct has.
 func readPahole(output string) map[string]*shape {
 	shapes, repeated, current := map[string]*shape{}, []string{}, &shape{}
+	opened := map[int]int{} // by indentation, how many members stood before a brace
 	for line := range strings.Lines(output) {
 		line = attribute.ReplaceAllString(strings.TrimRight(line, "\n"), "")
+		// pahole also opens an anonymous struct that a member only points at.
+		if indent := len(line) - len(strings.TrimLeft(line, "\t")); strings.HasSuffix(line, "{") {
+			opened[indent] = len(current.Members)
+		} else if strings.HasPrefix(line[indent:], "} *") && indent > 0 {
+			current.Members = current.Members[:opened[indent]]
+		}
 		if m := paholeStart.FindStringSubmatch(line); m != nil {
 			if current = (&shape{}); shapes[m[1]] != nil {
 				repeated = append(repeated, m[1])
@@ -103,13 +111,14 @@ func TestLayoutsAgreeWithPahole(t *testing.T) {
 		}
 		agreed := 0
 		for _, name := range names[:count] {
-			found, err := types.Lookup("struct " + name)
-			if err != nil {
-				t.Errorf("%s: %v", format, err)
-				continue
+			// pahole prints one of two structs that differ only in the types of their members.
+			found, err := types.All("struct " + name)
+			diff := ""
+			for _, one := range found {
+				layout, layoutErr := one.Layout()
+				diff, err = diff+cmp.Diff(theirs[name], shapeOf(layout)), errors.Join(err, layoutErr)
 			}
-			layout, err := found.Layout()
-			if diff := cmp.Diff(theirs[name], shapeOf(layout)); diff != "" || err != nil {
+			if diff != "" || err != nil {
 				t.Errorf("%s from %s: %v\n%s", name, format, err, diff)
 				continue
 			}
