@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kxray/kxray/internal/clex"
 	"github.com/kxray/kxray/internal/mention"
 	"github.com/kxray/kxray/internal/scan"
 	"github.com/kxray/kxray/source"
@@ -58,7 +59,7 @@ func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answe
 		finder = syscallFinder(tree)
 	}
 	judge := mention.NewJudge(tree, finder)
-	verdicts, err := judge.Judge(ctx, mentions)
+	verdicts, err := judgeAll(ctx, judge, mentions, sources)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +90,28 @@ func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answe
 		references = append(references, r)
 	}
 	return references, nil
+}
+
+// judgeAll spares the judge the bare names that the code of a source uses. It would
+// call them alive too, but for a member of a struct only after reading the whole tree.
+func judgeAll(ctx context.Context, judge *mention.Judge, mentions []mention.Mention, sources []Source) ([]mention.Verdict, error) {
+	users := map[string]string{}
+	for _, s := range slices.Backward(sources) {
+		lex := clex.Lexer{Src: []byte(s.Text)}
+		for t := lex.Next(); t.Kind != clex.EOF; t = lex.Next() {
+			users[string(lex.Text(t))] = s.Path
+		}
+	}
+	isUsed := func(m mention.Mention) bool {
+		return m.Kind == mention.Symbol && users[symbols.ParseQuery(m.Symbol).Name] != ""
+	}
+	verdicts, err := judge.Judge(ctx, slices.DeleteFunc(slices.Clone(mentions), isUsed))
+	for i, m := range mentions {
+		if err == nil && isUsed(m) {
+			verdicts = slices.Insert(verdicts, i, mention.Verdict{State: mention.Alive, Path: users[symbols.ParseQuery(m.Symbol).Name]})
+		}
+	}
+	return verdicts, err
 }
 
 // syscallFinder stands in for an index. The judge finds other names by their text, which a system call's is not in.

@@ -32,7 +32,7 @@ func (api API) address(typed string) (*url.URL, error) {
 	}
 	u, err := url.Parse(typed)
 	switch {
-	case err != nil || u.Host == "" || !bare && u.Scheme != "http" && u.Scheme != "https":
+	case err != nil || u.Host == "" || strings.HasSuffix(u.Host, ":") || !bare && u.Scheme != "http" && u.Scheme != "https":
 		return nil, errors.New("the server's address must be like http://127.0.0.1:8080")
 	case u.User != nil || u.RawQuery != "":
 		return nil, errors.New("the server's address cannot hold a password or a query; give a key in the environment")

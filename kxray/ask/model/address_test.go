@@ -42,6 +42,7 @@ func TestBadConfigurationIsRefusedWithoutItsSecret(t *testing.T) {
 		{API: OpenAI, Name: "m", URL: "https://box.example/v1?key=secret"},
 		{API: OpenAI, Name: "m", URL: "ftp://box.example/secret"},
 		{API: OpenAI, Name: "m", URL: "http://secret box"},
+		{API: Ollama, Name: "m", URL: "box.example:"}, // a port from a variable that is not set
 	} {
 		if _, err := New(cfg); err == nil || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%+v gave %v", cfg, err)

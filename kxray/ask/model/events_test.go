@@ -2,6 +2,7 @@ package model
 
 import (
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
@@ -46,7 +47,7 @@ func TestNoCutOfAStreamPassesForAWholeAnswer(t *testing.T) {
 	for _, d := range mt.Dialects {
 		stream := d.Start() + d.Text("one ") + d.Text("two") + d.End(d.Stop)
 		for n := range strings.LastIndex(stream, `"`+d.Stop+`"`) {
-			if text, ok := readStream(t, d.API, strings.NewReader(stream[:n])); ok || !strings.HasPrefix("one two", text) {
+			if text, ok := readStream(t, d.API, strings.NewReader(stream[:n])); ok || !slices.Contains([]string{"", "one ", "one two"}, text) {
 				t.Fatalf("got %q, whole %t, from %q", text, ok, stream[:n])
 			}
 		}
