@@ -169,7 +169,7 @@ func (x *explainer) lostBecause(s *symbol, setting Setting) string {
 func (r *Result) remedy(s *symbol, setting Setting) string {
 	plan, err := r.Plan(s.name, setting.Value)
 	if errors.Is(err, ErrImpossible) {
-		return "; no configuration of " + r.v.arch + " gives that"
+		return "; no configuration of " + r.v.arch + " gives that with this toolchain"
 	}
 	var others []string
 	for _, change := range plan.Changes {

@@ -23,7 +23,7 @@ func TestEachSettingThatDoesNotSurviveHasItsReason(t *testing.T) {
 		"TOOL=y LIB=n":    `2 lost: LIB=n ends as LIB=y: selected by TOOL \[=y\] .*; it would hold with TOOL=n`,
 		"HZ=300":          `1 lost: HZ=300 ends as HZ=100: it has no prompt, so it takes default 100 if SLOW \[=y\] .*`,
 		"SIZE=17":         `1 lost: SIZE=17 ends as SIZE=16: 17 is outside its range, 1 to 16 .*`,
-		"ALIEN=y":         `1 lost: .*; no configuration of x86_64 gives that`,
+		"ALIEN=y":         `1 lost: .*; no configuration of x86_64 gives that with this toolchain`,
 		"TOOL=m":          `1 bad-value: conf ignores TOOL=m: it is a bool, so write y or n`,
 		"TOOL=y TOOL=n":   `1 overridden: TOOL=y is overridden by TOOL=n at .config:2`,
 		"DRIVER_MODULE=y": `1 unknown-symbol: DRIVER_MODULE is not defined for x86_64; did you mean DRIVER\?`,

@@ -2,6 +2,7 @@ package kconfig
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 )
 
@@ -29,6 +30,9 @@ type Change struct {
 	// Because names the choices that a consequence goes back to.
 	Because []string `json:"because,omitempty"`
 }
+
+// String is "NAME from -> to (kind)".
+func (c Change) String() string { return fmt.Sprintf("%s %s -> %s (%s)", c.Name, c.From, c.To, c.Kind) }
 
 // Diff lists the symbols that differ between two results of one model, in the
 // order of a .config.

@@ -95,6 +95,10 @@ func ParseConfig(name string, data []byte) (*Config, error) {
 }
 
 func (c *Config) readLine(n int, line string) {
+	if strings.Contains(line, "\r") {
+		c.problem(n, "a carriage return ends no line for conf; save the file with LF or CRLF line ends")
+		return
+	}
 	if bare := trimBlanks(line); bare != line {
 		if bare[0] != '#' || strings.HasPrefix(bare, "# "+Prefix) && strings.HasSuffix(bare, " is not set") {
 			c.problem(n, "conf ignores a line that is indented; start it at the margin")
@@ -120,7 +124,7 @@ func (c *Config) readLine(n int, line string) {
 			c.problem(n, "the string of %s has no closing quote", key)
 			return
 		}
-	} else if len(value) > 1 && strings.Contains("ymn", value[:1]) && strings.Contains(" \t#", value[1:2]) {
+	} else if strings.IndexAny(value, "ymn") == 0 && strings.IndexAny(value, " \t#") == 1 {
 		s.Value = value[:1] // conf looks no further, so a comment may follow
 	}
 	c.add(s)

@@ -45,6 +45,9 @@ type Explanation struct {
 	Uncertain bool `json:"uncertain,omitempty"`
 }
 
+// String is the first step alone: "NAME=value: detail".
+func (e Explanation) String() string { return e.Name + "=" + e.Value + ": " + e.Detail }
+
 // Why explains a symbol's value, back to what a person set, a default, or the toolchain.
 func (r *Result) Why(name string) (Explanation, error) {
 	s, err := r.v.find(name)

@@ -62,6 +62,7 @@ func TestHostileOrBrokenTreeGetsAnErrorWithItsPlace(t *testing.T) {
 		{"$(shell,a,b)", nil, "Kconfig:1: $(shell) takes 1 argument and is given 2"},
 		{"; $(error-if,y,too old)", nil, "Kconfig:2: too old"},
 		{strings.Repeat("if A; ", 101), nil, "Kconfig:101: blocks are nested past the limit of 100"},
+		{strings.Repeat("config A; ", 200_001), nil, "Kconfig:200001: there are more entries than the limit"},
 		{"if " + strings.Repeat("!(", 5000), nil, "Kconfig:1: the expression is nested past the limit of 100"},
 	} {
 		files := test.more.Whole()

@@ -149,6 +149,11 @@ type Link struct {
 	Settable bool `json:"settable"` // that symbol has a prompt
 }
 
+// String is "NAME if CONDITION (path:line)".
+func (l Link) String() string {
+	return fmt.Sprintf("%s (%s)", Property{Value: l.Name, If: l.If}, l.Pos)
+}
+
 // Symbol describes a symbol, named with or without [Prefix].
 func (m *Model) Symbol(name string) (Symbol, error) {
 	s, err := m.find(name)

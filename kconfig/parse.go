@@ -11,6 +11,9 @@ import (
 // parentheses and macro calls.
 const MaxDepth = 100
 
+// maxEntries is eight times a kernel's. It bounds how deeply evaluation can recurse.
+const maxEntries = 200_000
+
 // A builder collects the menu tree from one file, or from all that a root sources.
 type builder struct {
 	*table
@@ -201,6 +204,9 @@ func (p *parser) structure(keyword string) bool {
 }
 
 func (p *parser) add(kind nodeKind) *node {
+	if len(p.nodes) > maxEntries {
+		panic(Problem{p.here(), CodeLimit, fmt.Sprintf("there are more entries than the limit of %d", maxEntries)})
+	}
 	n := &node{kind: kind, id: len(p.nodes), pos: p.here(), end: p.line, parent: p.block}
 	p.nodes, p.block.children, p.entry = append(p.nodes, n), append(p.block.children, n), n
 	return n

@@ -49,7 +49,7 @@ type Problem struct {
 	Message string `json:"message"`
 }
 
-func (p Problem) Error() string { return p.Pos.String() + ": " + p.Message }
+func (p Problem) Error() string { return p.String() + ": " + p.Message }
 
 // Distinct sorts problems by place, and keeps the first of those that tell of one
 // fault, as the checks of several architectures do.

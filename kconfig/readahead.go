@@ -44,10 +44,7 @@ func (c *fileCache) readAhead(ctx context.Context, top, archDir string) (stop fu
 			return
 		}
 		size += len(f.Data)
-		for rest, found := f.Data, true; ; {
-			if _, rest, found = bytes.Cut(rest, []byte("\nsource \"")); !found {
-				return
-			}
+		for _, rest := range bytes.Split(f.Data, []byte("\nsource \""))[1:] {
 			sourced, _, _ := bytes.Cut(rest[:min(len(rest), 256)], []byte(`"`))
 			visit(strings.ReplaceAll(string(sourced), "$(SRCARCH)", archDir))
 		}

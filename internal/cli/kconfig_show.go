@@ -140,8 +140,7 @@ func (a *app) showProperties(label string, props []kconfig.Property) {
 
 func (a *app) showLinks(label string, links []kconfig.Link) {
 	for _, l := range links {
-		a.printf("  %-12s%s", label, kconfig.Property{Value: l.Name, If: l.If})
-		a.printKconfigPlace(l.Pos)
+		a.printf("  %-12s%s\n", label, l)
 	}
 }
 
@@ -154,7 +153,7 @@ func (a *app) printKconfigPlace(at kconfig.Pos) {
 }
 
 func kconfigValue(t kconfig.Type, value string) string {
-	if t == kconfig.String || value == "" {
+	if t == kconfig.String || value == "" || strings.Contains(value, " ") {
 		return `"` + value + `"`
 	}
 	return value

@@ -95,7 +95,7 @@ func (a *app) showExplanation(e kconfig.Explanation, indent string) {
 	if e.Also != nil {
 		var others []string
 		for _, l := range e.Also {
-			others = append(others, l.Name+" ("+l.Pos.String()+")")
+			others = append(others, l.String())
 		}
 		a.printf("%s  %s is also selected by %s\n", indent, e.Name, kconfigList(others, 4))
 	}

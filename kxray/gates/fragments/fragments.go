@@ -120,7 +120,7 @@ func (c checker) check(name string, stored []byte, content string) ([]kconfig.Pr
 		if err != nil {
 			return nil, err
 		}
-		configs = append(base, config)
+		configs = slices.Concat(base, configs)
 	}
 	r, err := m.Resolve(kconfig.Request{Configs: configs})
 	if err != nil {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/kxray/kxray/internal/kconfigtest"
 	"github.com/kxray/kxray/internal/kerneltest"
 	"github.com/kxray/kxray/kconfig"
-	"github.com/kxray/kxray/internal/kconfigtest"
 )
 
 // Made-up Kconfig files reach corners that no kernel has, and conf reads one in a millisecond.
