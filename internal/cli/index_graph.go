@@ -80,7 +80,7 @@ func (a *app) writeGraph(ctx context.Context, o *indexOptions, q indexQuestion, 
 		if err != nil {
 			return err
 		}
-		g.Nodes[i].Attributes = append(n.Attributes, more...)
+		g.Nodes[i].Attributes = slices.Concat(n.Attributes, more)
 	}
 	write := map[string]func(io.Writer) error{
 		"text": g.WriteDOT, "dot": g.WriteDOT, "json": g.WriteJSON, "mermaid": g.WriteMermaid, "graphml": g.WriteGraphML,

@@ -25,8 +25,10 @@ type hit struct {
 	truth      ifexpr.Truth
 }
 
-// maxVia bounds a chain of macros.
-const maxVia = 16
+const (
+	maxVia       = 16   // macros in a chain
+	maxUndefined = 2048 // hits, past which names with no definition are dropped
+)
 
 // reach follows a use through the bodies of macros, breadth first. If only is
 // not nil, it follows no other names.
@@ -53,7 +55,7 @@ func (q *query) reach(from *record, start use, only map[string]bool) []hit {
 			}
 			return s.called && d.isFunction() && realm.Compatible(s.arch, realm.Arch(d.Path))
 		})
-		if len(defs) == 0 && s.called && len(hits) < maxProducts {
+		if len(defs) == 0 && s.called && len(hits) < maxUndefined {
 			hits = append(hits, hit{to: &Definition{Name: s.name, slot: -1}, via: s.via, when: s.when, truth: s.truth})
 		}
 		for _, d := range defs {

@@ -249,8 +249,8 @@ func (q *query) resolve(from *record, name string, fits func(*Definition) bool) 
 		})
 	}
 	viewer := realm.Viewer{Path: from.path, Includes: func(base string) bool { return from.find(base) != 0 }}
-	if found := append(own, realm.Visible(viewer, others, func(d *Definition) (string, bool) { return d.Path, linked(d) })...); len(found) > 0 {
-		return found
+	if own = append(own, realm.Visible(viewer, others, func(d *Definition) (string, bool) { return d.Path, linked(d) })...); len(own) > 0 {
+		return own
 	}
 	// The layout gives no answer. A far header may reach the file through
 	// another, and a file that is itself included sees its neighbours' statics.

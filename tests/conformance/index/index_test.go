@@ -56,7 +56,9 @@ func (s *tally) want(t *testing.T, what string, percent float64) {
 	}
 }
 
-func isFunction(d graph.Definition) bool { return d.Kind == symbols.Function || d.Kind == symbols.Syscall }
+func isFunction(d graph.Definition) bool {
+	return d.Kind == symbols.Function || d.Kind == symbols.Syscall
+}
 
 func functionsOf(t *testing.T, index *graph.Index) map[function]graph.Definition {
 	all := map[function]graph.Definition{}
