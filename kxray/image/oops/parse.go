@@ -36,8 +36,8 @@ var compiled = sync.OnceValue(func() patterns {
 // Parse finds the entries of a log. It accepts any text.
 func Parse(text string) *Log {
 	p, log := compiled(), &Log{}
-	var pc image.Location // the last instruction that was named exactly
-	unslid := 0           // the first line that no "Kernel Offset:" line has followed
+	var pc image.Location              // the last instruction that was named exactly
+	unslid := 0                        // the first line that no "Kernel Offset:" line has followed
 	if !strings.Contains(text, "\n") { // as some serial terminals save it
 		text = strings.ReplaceAll(text, "\r", "\n")
 	}
