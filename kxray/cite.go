@@ -1,7 +1,9 @@
 package kxray
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -25,18 +27,20 @@ type Target struct {
 	Path   string
 	Symbol string
 	Line   int
+	Last   int // the last line of a range; 0 for a single line
 }
 
-var targetSyntax = regexp.MustCompile(`^(.*[^:])(?::|#L|::)(?:(\d+)(?:-L?\d+)?|([^:/\\]+))$`)
+var targetSyntax = regexp.MustCompile(`^(.*[^:])(?::|#L|::)(?:L?(\d+)(?:-L?(\d+))?|([^:/\\]+))$`)
 
-// ParseTarget reads PATH:SYMBOL, PATH:LINE, a PATH alone, or a SYMBOL alone.
+// ParseTarget reads PATH:SYMBOL, PATH:LINE, PATH:LINE-LAST, a PATH alone, or a SYMBOL alone.
 func ParseTarget(s string) Target {
 	s = strings.Trim(s, " \t`")
 	m := targetSyntax.FindStringSubmatch(s)
 	switch {
 	case m != nil:
 		line, _ := strconv.Atoi(m[2]) // with a symbol there is none
-		return Target{m[1], strings.TrimSpace(m[3]), line}
+		last, _ := strconv.Atoi(m[3])
+		return Target{m[1], strings.TrimSpace(m[4]), line, last}
 	case strings.ContainsAny(s, `/\.`):
 		return Target{Path: s}
 	}
@@ -63,6 +67,9 @@ func Cite(ctx context.Context, cfg Config, tree *source.Tree, document string, t
 	if refcheck.IsFileName(document) {
 		return Citation{}, fmt.Errorf("%s is a refs file; name the document that it belongs to", document)
 	}
+	if !cfg.reads(ctx, document) {
+		return Citation{}, fmt.Errorf("the gates do not read %s, so its citations would never be checked; see [files] in %s, and what git ignores", document, ConfigFile)
+	}
 	if target, err = cfg.locate(ctx, tree, target); err != nil {
 		return Citation{}, err
 	}
@@ -74,7 +81,7 @@ func Cite(ctx context.Context, cfg Config, tree *source.Tree, document string, t
 
 	var cited Citation
 	err = cfg.editRefs(ctx, name, func(f *refcheck.File) ([]byte, error) {
-		r, err := refcheck.Cite(tree, refcheck.Citation{
+		r, err := target.cite(tree, refcheck.Citation{
 			ID: opts.ID, Path: target.Path, Symbol: target.Symbol, Line: target.Line,
 			When: opts.When, Watch: opts.Watch, Note: opts.Note, Schema: f.Schema,
 		})
@@ -97,6 +104,21 @@ func Cite(ctx context.Context, cfg Config, tree *source.Tree, document string, t
 		return f.Add(r)
 	})
 	return cited, err
+}
+
+// cite is refcheck.Cite for a range too: by its middle line if that watches it all, and else by its definition.
+func (t Target) cite(tree *source.Tree, draft refcheck.Citation) (refcheck.Result, error) {
+	if t.Last == 0 {
+		return refcheck.Cite(tree, draft)
+	}
+	draft.Line = (t.Line + t.Last) / 2
+	for _, watch := range []refcheck.Watch{draft.Watch, cmp.Or(draft.Watch, refcheck.WatchDefinition)} {
+		draft.Watch = watch
+		if r, err := refcheck.Cite(tree, draft); err == nil && r.Watches(t.Line) && r.Watches(t.Last) || err != nil && !errors.Is(err, refcheck.ErrAmbiguous) {
+			return r, err
+		}
+	}
+	return refcheck.Result{}, fmt.Errorf("%w: one citation watches seven lines or one definition, and lines %d to %d of %s are neither; cite their parts", refcheck.ErrAmbiguous, t.Line, t.Last, t.Path)
 }
 
 func sameTarget(a, b refcheck.Citation) bool {

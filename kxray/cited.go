@@ -61,7 +61,7 @@ func (r Reliance) restsOn(t Target) (sure, perhaps bool) {
 	case t.Symbol != "":
 		return false, r.ID != "" && r.first == 0 && t.Path != ""
 	case t.Line > 0:
-		return r.first <= t.Line && t.Line <= r.last, r.ID != "" && r.first == 0
+		return r.first <= max(t.Line, t.Last) && t.Line <= r.last, r.ID != "" && r.first == 0
 	}
 	return true, false
 }

@@ -3,6 +3,7 @@ package kxray
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -37,6 +38,12 @@ func (cfg Config) ListFiles(ctx context.Context) ([]string, error) {
 		list = cfg.tracked
 	}
 	names, err := list(ctx, skips)
+	// A slip here would make every check pass.
+	for _, glob := range cfg.Files.Include {
+		if err == nil && !slices.ContainsFunc(names, func(name string) bool { return covers([]string{glob}, name) }) {
+			return nil, fmt.Errorf("%s: include has %q, which matches no file; correct it or take it out", ConfigFile, glob)
+		}
+	}
 	// An included document brings along the files that hold its citations.
 	included := map[string]bool{}
 	for _, name := range names {
@@ -50,6 +57,21 @@ func (cfg Config) ListFiles(ctx context.Context) ([]string, error) {
 	})
 	slices.Sort(names)
 	return slices.Compact(names), err
+}
+
+// reads reports whether ListFiles would list a file, without listing the rest.
+func (cfg Config) reads(ctx context.Context, name string) bool {
+	for dir := path.Dir(name); dir != "." && dir != "/"; dir = path.Dir(dir) {
+		if cfg.skipsDir(dir) {
+			return false
+		}
+	}
+	if git.Governs(ctx, cfg.Root) {
+		if listed, err := git.Files(ctx, cfg.Root, name); err == nil && len(listed) == 0 {
+			return false
+		}
+	}
+	return !covers(cfg.Files.Exclude, name) && (len(cfg.Files.Include) == 0 || covers(cfg.Files.Include, name))
 }
 
 func (cfg Config) skipsDir(dir string) bool {

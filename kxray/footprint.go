@@ -1,6 +1,7 @@
 package kxray
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,8 +15,12 @@ type footprint struct {
 	whole    bool         // the file is moved or deleted
 	lines    []int        // that the patch takes out or has put in
 	gaps     []int        // the lines before which it puts some in or has taken some out
+	heads    []int        // those of gaps where that text may begin the declaration below it
 	unplaced []patch.Hunk // that fit the tree neither way
 }
+
+// unfinished matches a line such as "__init" or "static inline int *".
+var unfinished = regexp.MustCompile(`^\w[\w\s*,()]*$`)
 
 func newFootprint(tree *source.Tree, name string, changes []patch.File) *footprint {
 	var text []string
@@ -53,10 +58,13 @@ func (fp *footprint) place(text []string, h patch.Hunk, absent patch.Op, near in
 			if at < 1 || at-1+len(side) > len(text) || !slices.Equal(text[at-1:at-1+len(side)], side) {
 				continue
 			}
-			for _, line := range h.Lines {
+			for i, line := range h.Lines {
 				switch line.Op {
 				case absent:
 					fp.gaps = append(fp.gaps, at)
+					if isLast := i+1 == len(h.Lines) || h.Lines[i+1].Op != absent; isLast && unfinished.MatchString(line.Text) {
+						fp.heads = append(fp.heads, at)
+					}
 				case patch.Context:
 					at++
 				default:
@@ -70,7 +78,7 @@ func (fp *footprint) place(text []string, h patch.Hunk, absent patch.Op, near in
 }
 
 func (fp *footprint) covers(r Reliance) (sure, perhaps bool) {
-	sure = fp.whole ||
+	sure = fp.whole || slices.Contains(fp.heads, r.first) ||
 		slices.ContainsFunc(fp.lines, func(n int) bool { return r.first <= n && n <= r.last }) ||
 		slices.ContainsFunc(fp.gaps, func(n int) bool { return r.first < n && n <= r.last })
 	if r.ID == "" && r.Symbol == "" && r.Line == 0 {

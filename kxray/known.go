@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/kxray/kxray/internal/atomicfile"
 	"github.com/kxray/kxray/internal/text"
@@ -41,6 +42,15 @@ func (cfg Config) readKnown() (map[known]int, error) {
 		counts[known{t.Required("file"), t.Required("reference")}] += max(t.Int("count"), 1)
 	}
 	return counts, doc.Err()
+}
+
+// isKnown reads the list on first use. If it cannot be read, dropKnown says so.
+func (cfg Config) isKnown() func(file, reference string) bool {
+	read := sync.OnceValues(cfg.readKnown)
+	return func(file, reference string) bool {
+		counts, _ := read()
+		return counts[known{file, reference}] > 0
+	}
 }
 
 // dropKnown takes the known findings out of a report, and counts them.

@@ -49,7 +49,7 @@ func suite(ctx context.Context, cfg Config, tree *source.Tree) []member {
 		gate(markers.New(markers.Config{Refs: refsGate, Documents: docs, Others: []*analysis.Analyzer{claimsGate}}), markers.Rules(), true),
 		gate(citations.New(ctx, citations.Config{Refs: refsGate, Tree: tree, Since: cfg.since, Index: cfg.Index}), citations.Rules(), true),
 		gate(paths.New(ctx, paths.Config{Root: cfg.Root, Documents: docs, Tree: tree, Planned: cfg.Planned, ConfigFile: ConfigFile}), paths.Rules(), !isKernelRoot && !isKernelDocs),
-		gate(mentions.New(ctx, mentions.Config{Settings: cfg.mentionSettings(), Root: cfg.Root, Documents: docs, Tree: tree, Index: cfg.Index, Since: cfg.since}), mentions.Rules(), true),
+		gate(mentions.New(ctx, mentions.Config{Settings: cfg.mentionSettings(), Root: cfg.Root, Documents: docs, Tree: tree, Index: cfg.Index, Since: cfg.since, Known: cfg.isKnown()}), mentions.Rules(), true),
 		gate(corpus.New(corpus.Config{Root: cfg.Root, Pinned: cfg.Kernel.Version}), corpus.Rules(), true),
 	}
 	return slices.Concat(prose, tableGates(ctx, cfg, tree), kconfigGates(ctx, cfg, tree))

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/kxray/kxray/internal/parallel"
 	"github.com/kxray/kxray/internal/suggest"
@@ -82,7 +83,7 @@ func (r Result) verdict(status Status, key, format string, args ...any) Result {
 func (r Result) unchecked(key string, err error) Result {
 	r.Status, r.Key, r.Err, r.Reason = Unchecked, key, err, err.Error()
 	if failed, ok := errors.AsType[*fs.PathError](err); ok {
-		r.Reason = failed.Path + ": " + failed.Err.Error()
+		r.Reason = strings.Replace(r.Reason, failed.Op+" "+failed.Path, failed.Path, 1)
 	}
 	return r
 }

@@ -96,7 +96,13 @@ func (k *kernelFile) citeLine(draft Citation, line int) (Result, bool) {
 				if c.Symbol == "" && utf8.RuneCountInString(anchor) < minBareAnchor {
 					continue
 				}
-				if r := k.check(c); r.Status == Unconfirmed && r.Line == at {
+				r := k.check(c)
+				// A neighbour may be the signature of a definition that does not hold the wanted line.
+				if !r.Watches(line) && c.Watch == "" && c.schema() > 1 {
+					c.Watch = WatchLines
+					r = k.check(c)
+				}
+				if r.Status == Unconfirmed && r.Line == at && r.Watches(line) {
 					return r, true
 				}
 			}

@@ -23,6 +23,7 @@ func TestCitePicksTheSturdiestCitationThatIsUnique(t *testing.T) {
 		{refcheck.Citation{Line: 8}, "store|long done = 0;||7"},
 		{refcheck.Citation{Line: 10}, "store|prepare(box);||9"}, // "lock(box);" is in "unlock(box);" too
 		{refcheck.Citation{Line: 1}, "|#include <store.h>||1"},
+		{refcheck.Citation{Line: 20}, "|int other(int first_argument)||21"},
 		{refcheck.Citation{Line: 26}, "twin||defined(CONFIG_A)|26"},
 		{refcheck.Citation{Line: 29}, `twin|go("a\\b");||28`},
 		{refcheck.Citation{Symbol: "twin", When: "!CONFIG_A"}, "twin||!CONFIG_A|33"},
@@ -34,6 +35,9 @@ func TestCitePicksTheSturdiestCitationThatIsUnique(t *testing.T) {
 		if diff := cmp.Diff(c.want, fmt.Sprint(r.Citation.Symbol, "|", r.Citation.Anchor, "|", r.Citation.When, "|", r.Line)); diff != "" || err != nil {
 			t.Errorf("%+v: %v (-want +got):\n%s", c.draft, err, diff)
 			continue
+		}
+		if c.draft.Line > 0 && !r.Watches(c.draft.Line) {
+			t.Errorf("%+v: that line is not watched", c.draft)
 		}
 		data, err := refcheck.Parse("a.refs.toml", []byte(map[int]string{1: "schema = 1"}[c.draft.Schema])).Add(r)
 		if _, results := check(t, tree, string(data)); err != nil || results[0].Status != refcheck.OK || confirm(t, tree, string(data)) != string(data) {

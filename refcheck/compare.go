@@ -55,7 +55,7 @@ func (m *Move) compare(before, after *kernelFile) {
 		}
 		oldFirst, oldLast = min(oldFirst, was.StartLine), max(oldLast, was.EndLine)
 		newFirst, newLast = min(newFirst, is.StartLine), max(newLast, is.EndLine)
-		if !bytes.Equal(tokens(before.Data[was.Start:was.Body]), tokens(after.Data[is.Start:is.Body])) {
+		if !bytes.Equal(tokens(before.Data[was.Start:was.Body], false), tokens(after.Data[is.Start:is.Body], false)) {
 			m.Outcome = OutcomeSignature
 		}
 	}

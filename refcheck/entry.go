@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/kxray/kxray/internal/suggest"
 	"github.com/kxray/kxray/internal/tomldoc"
 )
 
@@ -26,6 +27,10 @@ var (
 // entry reads one [[references]] table, and reports what is wrong with it.
 func (f *File) entry(t *tomldoc.Table) Citation {
 	t.Only(entryKeys...)
+	// With "Context" for "context", a changed citation would pass for a new one.
+	misspelt := slices.ContainsFunc(t.Keys(), func(key string) bool {
+		return !slices.Contains(entryKeys, key) && !slices.Contains([]string{"", "note"}, suggest.Closest(key, slices.Values(entryKeys)))
+	})
 	before := len(f.doc.Problems)
 	c := Citation{
 		ID:      strings.TrimSpace(t.Required("id")),
@@ -46,7 +51,7 @@ func (f *File) entry(t *tomldoc.Table) Citation {
 	}
 	f.checkPath(t, c)
 	f.checkTarget(t, c)
-	c.malformed = f.Schema == 0 || len(f.doc.Problems) > before
+	c.malformed = f.Schema == 0 || misspelt || len(f.doc.Problems) > before
 
 	// A short anchor is a fault, but one that leaves the meaning clear.
 	if !c.malformed && c.Symbol == "" && utf8.RuneCountInString(c.Anchor) < minBareAnchor {

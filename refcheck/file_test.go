@@ -18,6 +18,7 @@ var shapes = []struct{ content, want string }{
 	{"schema = 2\nreferences = []\n", ""},
 	{entry(2, "symbol = \"store\"\nanchor = \"lock(\""), ""},
 	{entry(2, "symbol = \"store\"\nnotes = \"x\""), "7:1 unknown-key"},
+	{entry(2, "symbol = \"store\"\nBody = \"0123456789ab\""), "7:1 unknown-key unchecked"},
 	{entry(2, `anchor = "lock(box);"`), "6:1 short-anchor"},
 	{entry(2, `anchor = 681`), "6:1 line-anchor unchecked"},
 	{entry(2, `anchor = "fs/store.c:681"`), "6:1 line-anchor unchecked"},

@@ -18,6 +18,9 @@ const (
 	likeEnoughToBeRenamed = 0.7
 )
 
+// fewTokens is the length below which definitions all look alike.
+const fewTokens = 20
+
 // maxHomes is the most files of one name, or that define one name, that are looked into.
 const maxHomes = 200
 
@@ -96,20 +99,18 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 	from := path.Clean(m.Citation.Path)
 	before := u.from.open(from)
 	was, hadDefinition := before.holder(m.Old)
-	// tools/ keeps copies of kernel code, and code does not move between the two.
-	candidates = slices.DeleteFunc(slices.Clone(candidates), func(name string) bool {
-		return name == from || strings.HasPrefix(name, "tools/") != strings.HasPrefix(from, "tools/")
-	})
+	candidates = slices.DeleteFunc(slices.Clone(candidates), func(name string) bool { return !canMove(from, name) })
 
 	var same, similar []Move
 	var likeness []float64
+	blind := false // the old tree cannot say whether a copy was there before
 	for _, name := range candidates[:min(len(candidates), maxHomes)] {
 		after, earlier := u.to.open(name), u.from.open(name)
 		found := Move{Result: after.recheck(m.Old, name), Old: m.Old}
 		if found.Status == OK || found.Status == Unconfirmed && m.Old.Line > 0 {
 			// A copy that was there all along is not where this one went.
 			if copied := earlier.recheck(m.Old, name); copied.Status != OK && copied.Status != Unconfirmed {
-				same = append(same, found)
+				same, blind = append(same, found), blind || copied.Status == Unchecked
 			}
 			continue
 		}
@@ -123,6 +124,10 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 					continue // a namesake, and no more like the lost one than it always was
 				}
 			}
+			// Code may be rewritten as it moves, but not into another kind, nor into another driver's private one.
+			if alike < likeEnoughToHaveMoved && (is.Kind != was.Kind || was.Static && is.Static && !near(from, name)) {
+				continue
+			}
 			if found.Status != Changed {
 				found.Line, found.Definition = is.Line, &is
 			}
@@ -134,7 +139,15 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 		}
 	}
 
+	// One empty stub is the same as any other, so a changed namesake is as good a guess.
+	if len(same) > 0 && hadDefinition && len(before.grams(was)) < fewTokens {
+		same = append(same, similar...)
+	}
 	switch {
+	case len(same) == 1 && blind:
+		m.Outcome = OutcomeAmbiguous
+		m.Result = m.verdict(Ambiguous, "path", "%s has left %s and is the same at %s:%d, but the old tree is partial and cannot say whether that copy is new; set path if it is, or upgrade from the whole kernel",
+			m.Citation.subject(), from, same[0].Path, same[0].Line)
 	case len(same) == 1 && len(candidates) <= maxHomes:
 		*m = same[0]
 		m.Outcome = OutcomeRelocated
@@ -145,7 +158,7 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 			places = append(places, fmt.Sprintf("%s:%d", found.Path, found.Line))
 		}
 		m.Outcome = OutcomeAmbiguous
-		m.Result = m.verdict(Ambiguous, "path", "%s has left %s, and is unchanged in each of %s; set path to the one that you mean", m.Citation.subject(), from, strings.Join(places, ", "))
+		m.Result = m.verdict(Ambiguous, "path", "%s has left %s, and could be any of %s; set path to the one that you mean", m.Citation.subject(), from, strings.Join(places, ", "))
 	case len(similar) == 1 || len(similar) > 1 && slices.Max(likeness) >= likeEnoughToHaveMoved:
 		*m = similar[slices.Index(likeness, slices.Max(likeness))]
 		m.compare(before.kernelFile, u.to.open(m.Path).kernelFile)
@@ -159,39 +172,19 @@ func (u upgrader) relocate(m *Move, candidates []string) {
 	}
 }
 
-// guessRename looks in some files for a new definition that is much like the lost one.
-func (u upgrader) guessRename(m *Move, files []string) {
-	before := u.from.open(m.Citation.Path)
-	was, ok := before.holder(m.Old)
-	if !ok {
-		return
-	}
-	want := before.grams(was)
-	best, bestFile, bestLikeness := symbols.Definition{}, opened{}, likeEnoughToBeRenamed
-	for _, name := range files {
-		after, earlier := u.to.open(name), u.from.open(name)
-		if after.err != nil {
-			continue
+// canMove rules out the places that only keep copies: tools/ has the kernel's code,
+// and each architecture has the others' names.
+func canMove(from, to string) bool {
+	arch := func(name string) string {
+		if parts := strings.SplitN(name, "/", 3); len(parts) == 3 && parts[0] == "arch" {
+			return parts[1]
 		}
-		for _, is := range after.unit().Definitions {
-			if is.Kind != was.Kind || len(before.unit().Lookup(is.Name)) > 0 || earlier.err == nil && len(earlier.unit().Lookup(is.Name)) > 0 {
-				continue
-			}
-			// Short definitions all look alike, so there the names must too.
-			alike := similarity(want, after.grams(is))
-			if len(want) < 20 {
-				alike = min(alike, 0.4+similarity(nameParts(was.Name), nameParts(is.Name)))
-			}
-			if alike > bestLikeness {
-				best, bestFile, bestLikeness = is, after, alike
-			}
-		}
+		return ""
 	}
-	if best.Name == "" {
-		return
-	}
-	m.Path, m.Line, m.Definition = bestFile.Path, best.Line, &best
-	m.compare(before.kernelFile, bestFile.kernelFile)
-	m.Outcome, m.Renamed = OutcomeRenamed, best.String()
-	m.Reason = fmt.Sprintf("%s is gone from %s, and was probably renamed to %s at %s (%.0f%% alike)", was, m.Citation.Path, best, bestFile.place(best.Line), 100*bestLikeness)
+	return from != to && strings.HasPrefix(from, "tools/") == strings.HasPrefix(to, "tools/") && (arch(from) == arch(to) || arch(from) == "" || arch(to) == "")
+}
+
+// near reports whether two files are in one folder or one below the other's, or one is a public header.
+func near(a, b string) bool {
+	return strings.HasPrefix(a, path.Dir(b)+"/") || strings.HasPrefix(b, path.Dir(a)+"/") || strings.HasPrefix(a, "include/") || strings.HasPrefix(b, "include/")
 }

@@ -5,6 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"path"
+	"regexp"
 
 	"github.com/zeebo/xxh3"
 
@@ -59,20 +61,31 @@ func appendSqueezed(dst, text []byte) []byte {
 // no trace, but for the two places where C gives layout a meaning: the end of a
 // directive is a token "\n", and no space parts a macro's name from its parameters.
 //
+// In assembly, "# " or "@ " and a letter start a comment too, unless they start a directive.
 // In a Kconfig entry each line is a directive, and the help text is a comment.
 func BodyHash(f *source.File, d symbols.Definition) string {
 	if d.Kind == symbols.Config {
 		return shortXXH3(kconfigTokens(f.Data[d.Start:d.End]))
 	}
-	return shortXXH3(tokens(f.Data[d.Start:d.End]))
+	return shortXXH3(tokens(f.Data[d.Start:d.End], path.Ext(f.Path) == ".S"))
 }
 
-func tokens(code []byte) []byte {
+var (
+	assemblyComment = regexp.MustCompile(`^[#@][ \t]+[A-Za-z]`)
+	spacedDirective = regexp.MustCompile(`^#[ \t]+(?:if|ifdef|ifndef|elif|else|endif|define|undef|include|error|warning)\b`)
+)
+
+func tokens(code []byte, isAssembly bool) []byte {
 	out := make([]byte, 0, len(code)+len(code)/4)
 	lex := clex.Lexer{Src: code}
 	sinceHash, isDefine := -1, false
 	for t := lex.Next(); t.Kind != clex.EOF; t = lex.Next() {
 		word := lex.Text(t)
+		if rest := code[t.Start:]; isAssembly && sinceHash < 0 && assemblyComment.Match(rest) && (t.Kind != clex.Directive || !spacedDirective.Match(rest)) {
+			comment, _, _ := bytes.Cut(rest, []byte("\n"))
+			lex = clex.Lexer{Src: code, Pos: t.Start + len(comment)}
+			continue
+		}
 		switch t.Kind {
 		case clex.Directive:
 			sinceHash = 0

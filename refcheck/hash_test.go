@@ -73,3 +73,21 @@ func TestBodyHashSeesEveryTokenAndNoLayout(t *testing.T) {
 		}
 	})
 }
+
+func TestAnAssemblersCommentsAreCommentsAndItsNumbersAreNot(t *testing.T) {
+	hash := func(body string) string {
+		f := source.NewFile("a.S", []byte("ENTRY(f)\n"+body+"\nENDPROC(f)\n"))
+		return refcheck.BodyHash(f, symbols.Parse(f).Definitions[0])
+	}
+	want := hash("mov r0, #1\n# if A\n#endif")
+	for body, same := range map[string]bool{
+		"# It's one.\nmov r0, #1 @ why\n# if A\n#endif": true,
+		"mov r0, #1 # why\n#if A\n#endif":               true,
+		"mov r0, #2\n# if A\n#endif":                    false,
+		"mov r0, #1\n# if B\n#endif":                    false,
+	} {
+		if (hash(body) == want) != same {
+			t.Errorf("%q: the same hash is %v", body, !same)
+		}
+	}
+}

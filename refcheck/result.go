@@ -58,3 +58,9 @@ func (r Result) Watched() (first, last int) {
 	}
 	return max(r.Line-contextSide, 1), r.Line + contextSide
 }
+
+// Watches reports whether a change on a line would change the citation.
+func (r Result) Watches(line int) bool {
+	first, last := r.Watched()
+	return first <= line && line <= last
+}

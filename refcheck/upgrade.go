@@ -56,10 +56,13 @@ func Upgrade(ctx context.Context, from, to *source.Tree, citations []Citation, f
 	if finder == nil {
 		finder = symbols.Scan(to)
 	}
-	return moves, upgrader{&shelf{tree: from}, &shelf{tree: to}}.follow(ctx, moves, finder)
+	return moves, upgrader{&shelf{tree: from}, &shelf{tree: to}, &parallel.Memo[string, []newcomer]{}}.follow(ctx, moves, finder)
 }
 
-type upgrader struct{ from, to *shelf }
+type upgrader struct {
+	from, to *shelf
+	arrivals *parallel.Memo[string, []newcomer]
+}
 
 // inPlace compares a citation's code in the two versions of its own file.
 func inPlace(before, after opened, c Citation) Move {
@@ -68,6 +71,12 @@ func inPlace(before, after opened, c Citation) Move {
 	switch m.Status {
 	case OK, Unconfirmed:
 		m.Outcome = OutcomeUnchanged
+		// With no hash and no old code, nothing has been compared.
+		if c.Context == "" && c.Body == "" && m.Old.Status != Unconfirmed {
+			if m.Outcome = OutcomeUnchecked; m.Old.Status == Unchecked {
+				m.Result = m.unchecked("id", fmt.Errorf("it was never confirmed, and in the old tree %w", m.Old.Err))
+			}
+		}
 	case Changed:
 		if m.compare(before.kernelFile, after.kernelFile); m.Outcome == OutcomeSignature && m.Body != "" {
 			m.Reason = fmt.Sprintf("%s is still at %s and its signature has changed", m.Definition, after.place(m.Definition.Line))

@@ -29,6 +29,8 @@ func TestUpgradeSaysWhatBecameOfTheCode(t *testing.T) {
 		{"moved to two files", bySymbol, nil, files{"mm/a.c": store, "mm/b.c": store}, "ambiguous ambiguous fs/store.c fs/store.c"},
 		{"gone, and its copy stays", bySymbol, files{"mm/copy.c": store}, files{"mm/copy.c": store}, "gone gone fs/store.c fs/store.c"},
 		{"moved, and its copy stays", bySymbol, files{"mm/copy.c": store}, files{"mm/copy.c": store, "mm/new.c": store}, "relocated relocated mm/new.c mm/new.c"},
+		{"moved, says a partial tree", bySymbol, files{".kxray-partial": ""}, files{"mm/new.c": store}, "ambiguous ambiguous fs/store.c fs/store.c"},
+		{"gone, and a variable has its name", bySymbol, nil, files{"mm/new.h": "char *store = \"x\";"}, "gone gone fs/store.c fs/store.c"},
 		{"gone, and a tool has it", bySymbol, nil, files{"tools/a.c": store}, "gone gone fs/store.c fs/store.c"},
 		{"renamed", bySymbol, nil, files{"fs/store.c": renamed}, "probably-renamed gone fs/store.c fs/store.c +static long keep(struct box *box, long count)"},
 		{"gone", bySymbol, nil, files{"fs/store.c": "long keep(void) { return 0; }\n"}, "gone gone fs/store.c fs/store.c"},
@@ -68,5 +70,26 @@ func TestUpgradeHoldsAnUnconfirmedCitationToTheOldTreeAndDoesNotConfirmIt(t *tes
 	written, _ := f.Confirm([]refcheck.Result{moves[0].Result})
 	if c := refcheck.Parse("a", written).Citations[0]; c.Path != "mm/new.c" || c.Confirmed {
 		t.Errorf("wrote\n%s", written)
+	}
+}
+
+func TestAStubIsNotFollowedToAnotherStub(t *testing.T) {
+	const stub, grown = "void setup(void) { }\n", "void setup(void) { prepare(); }\n"
+	from := kerneltest.Files{"arch/x86/a.c": stub}.Whole().Tree(t)
+	for want, files := range map[string]kerneltest.Files{
+		"changed arch/x86/b.c":   {"arch/x86/b.c": grown, "arch/riscv/b.c": stub},
+		"ambiguous arch/x86/a.c": {"arch/x86/b.c": grown, "mm/generic.c": stub},
+	} {
+		moves, err := refcheck.Upgrade(t.Context(), from, files.Whole().Tree(t), []refcheck.Citation{{Path: "arch/x86/a.c", Symbol: "setup"}}, nil)
+		if got := fmt.Sprint(moves[0].Status, " ", moves[0].Path); got != want || err != nil {
+			t.Errorf("got %s, %v; want %s", got, err, want)
+		}
+	}
+}
+
+func TestUpgradeCallsNothingUnchangedThatItHasNotCompared(t *testing.T) {
+	moves, err := refcheck.Upgrade(t.Context(), kerneltest.Files{"a": ""}.Tree(t), treeOf(t, store), []refcheck.Citation{{Path: "fs/store.c", Symbol: "store"}}, nil)
+	if m := moves[0]; err != nil || m.Status != refcheck.Unchecked || m.Outcome != refcheck.OutcomeUnchecked {
+		t.Errorf("got %s %s, %v", m.Status, m.Outcome, err)
 	}
 }

@@ -89,8 +89,8 @@ func (a *app) noteCited(cfg kxray.Config, target kxray.Target, c kxray.Citation)
 	}
 	switch {
 	case !c.Recorded:
-		a.notef("%s cites %s already, and is %s", c.ID, place, c.Status)
-	case target.Line > 0 && target.Line != c.Line:
+		a.notef("%s cites %s already, and is %s; nothing was written, not even a note", c.ID, place, c.Status)
+	case target.Line > 0 && target.Last == 0 && target.Line != c.Line:
 		a.notef("added %s to %s: %s, the nearest place to line %d that can be named", c.ID, shownPath(cfg, c.File), place, target.Line)
 	default:
 		a.notef("added %s to %s: %s", c.ID, shownPath(cfg, c.File), place)

@@ -85,7 +85,7 @@ func (a *app) fetch(ctx context.Context, o *options, given kxray.Pin, move bool)
 		return errors.New("this user has no cache folder; name one in KXRAY_CACHE")
 	}
 	pinned, want := cfg.Kernel, given
-	isPinned := !move && (given.Version == "" || given.Version == pinned.Version)
+	isPinned := (given.Version == "" || given.Version == pinned.Version) && (!move || given.Source == "")
 	if isPinned {
 		want = kxray.Pin{Version: pinned.Version, Source: cmp.Or(given.Source, pinned.Source), SHA256: cmp.Or(given.SHA256, pinned.SHA256)}
 	} else if pinned.Source == fetch.Debian {

@@ -72,7 +72,7 @@ func (a *app) upgrade(ctx context.Context, f *upgradeFlags) error {
 	}
 	a.noteRecorded(cfg, report.Citations)
 	if report.Pinned != nil {
-		a.notef("nothing is left, so the pin is now Linux %s; next, run: kxray fetch", report.Pinned.Version)
+		a.notef("nothing is left, so the pin is now Linux %s from %s; next, run: kxray fetch", report.Pinned.Version, cmp.Or(report.Pinned.Source, fetch.KernelOrg))
 	}
 	if f.html != "" {
 		page, err := review.Page(report)
@@ -105,6 +105,10 @@ func (a *app) pinOf(cfg kxray.Config, tree *source.Tree) kxray.Pin {
 	}
 	if cfg.Kernel.Source == "" || cfg.Kernel.Source == fetch.Debian {
 		return kxray.Pin{Source: cfg.Kernel.Source}
+	}
+	// A mirror has the next release beside this one.
+	if old := cfg.Kernel.Version; old != "" && !fetch.IsPath(cfg.Kernel.Source) && strings.Contains(cfg.Kernel.Source, old) {
+		return kxray.Pin{Source: strings.ReplaceAll(cfg.Kernel.Source, old, tree.Version().String())}
 	}
 	return kxray.Pin{Source: fetch.KernelOrg}
 }

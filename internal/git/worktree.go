@@ -41,9 +41,13 @@ func Governs(ctx context.Context, dir string) bool {
 }
 
 // Files lists what is tracked under dir, and what is untracked and not ignored.
-// A tracked file may since have been deleted.
-func Files(ctx context.Context, dir string) ([]string, error) {
-	out, err := Output(ctx, dir, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+// A tracked file may since have been deleted. If any paths are given, it lists only those.
+func Files(ctx context.Context, dir string, only ...string) ([]string, error) {
+	args := []string{"ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"}
+	for _, name := range only {
+		args = append(args, ":(literal)"+name)
+	}
+	out, err := Output(ctx, dir, args...)
 	return records(out), err
 }
 

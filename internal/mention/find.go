@@ -93,6 +93,7 @@ func (f *finder) configs() {
 		start := end + i
 		name := word(text, start+len(prefix))
 		end = start + len(prefix) + len(name)
+		name = unescape(name)
 		before, after := byteAt(text, start-1), byteAt(text, end)
 		// $CONFIG_DIR and ${CONFIG_DIR} are the shell's, and CONFIG_x is a placeholder.
 		if name == "" || isWordByte(before) && (before != '_' || isWordByte(byteAt(text, start-2))) || before == '$' || before == '{' || f.isTaken(start) {
@@ -175,8 +176,11 @@ func byteAt(text []byte, i int) byte {
 // word is the identifier that starts at an offset.
 func word(text []byte, start int) string {
 	end := start
-	for end < len(text) && isWordByte(text[end]) {
+	for isWordByte(byteAt(text, end)) || byteAt(text, end) == '\\' && byteAt(text, end+1) == '_' {
 		end++
 	}
 	return string(text[start:end])
 }
+
+// unescape undoes what Markdown's formatters do to underscores.
+func unescape(s string) string { return strings.ReplaceAll(s, `\_`, "_") }

@@ -28,7 +28,7 @@ func (f *finder) url(slash int) int {
 		}
 	}
 	f.taken = append(f.taken, prose.Span{Start: start, End: end})
-	written := strings.TrimRight(string(text[start:min(end, start+maxWord)]), ".,;:!?'*")
+	written := strings.TrimRight(string(text[start:min(end, start+maxWord)]), ".,;:!?'*_")
 	if m, ok := parseLink(written); ok && f.doc.Prose[slash] == '/' {
 		m.Kind, m.Offset = Link, start
 		f.add(m, start+len(written))

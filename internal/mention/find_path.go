@@ -16,7 +16,7 @@ func isPathByte(c byte) bool { return isWordByte(c) || strings.IndexByte("./+-@~
 var (
 	// The top of someone's checkout, written before a path.
 	checkout = regexp.MustCompile(`^(?:\./|(?:\.\./)+|/?(?:usr/src/)?linux(?:-[\d.]+)?/|/)`)
-	suffix   = regexp.MustCompile(`^(?:(?::|#L)(\d+)(?:[-,]L?\d+)?\b|::?((?:COMPAT_)?SYSCALL_DEFINE\d\(\w+|(?:struct|union|enum) \w+|[A-Za-z_]\w*(?:\(\))?)|: ?(\w+\(\)))`)
+	suffix   = regexp.MustCompile(`^(?:(?::L?|#L)(\d+)(?:[-,]L?\d+)?\b|::?((?:COMPAT_)?SYSCALL_DEFINE\d\(\w+|(?:struct|union|enum) \w+|(?:[A-Za-z_]|\\_)(?:\w|\\_)*(?:\(\))?)|: ?((?:\w|\\_)+\(\)))`)
 	footnote = regexp.MustCompile(`\[\d+\]_?$`)
 )
 
@@ -49,7 +49,7 @@ func (f *finder) path(floor, slash int) int {
 	if byteAt(text, start-1) == '*' { // Markdown's emphasis
 		written = strings.TrimRight(written, "*.,")
 	}
-	name, doubtful, ok := kernelPath(written, byteAt(text, start-1))
+	name, doubtful, ok := kernelPath(unescape(written), byteAt(text, start-1))
 	// The kernel's own check of its documentation reads examples too.
 	if !ok || f.doc.Prose[slash] != '/' && (f.doc.Format == prose.Go || !f.inKernel || !strings.HasPrefix(name, "Documentation/")) {
 		return end
@@ -62,8 +62,11 @@ func (f *finder) path(floor, slash int) int {
 	}
 	if s := suffix.FindSubmatch(text[stop:min(stop+maxSuffix, len(text))]); s != nil && path.Ext(name) != "" {
 		m.Line, _ = strconv.Atoi(string(s[1])) // too large a number is past the end of any file
-		m.Symbol = string(s[2]) + string(s[3])
+		m.Symbol = unescape(string(s[2]) + string(s[3]))
 		stop += len(s[0])
+		if byteAt(text, start-1) == '_' && strings.HasSuffix(m.Symbol, "_") { // Markdown's emphasis
+			m.Symbol = strings.TrimRight(m.Symbol, "_")
+		}
 		if next := byteAt(text, stop); next == '*' && byteAt(text, start-1) != '*' || next == '{' || next == '<' && !isMarkup(text[stop:]) || next == '[' && !strings.HasSuffix(m.Symbol, ")") && byteAt(text, stop+1) != ']' {
 			m.Symbol = "" // a pattern
 		}
@@ -85,7 +88,7 @@ func pathEnd(text []byte, i int) int {
 			bracket = i
 		case c == ']' && bracket >= 0:
 			bracket = -1
-		case isPathByte(c) || c == '*' || c == '?':
+		case isPathByte(c) || c == '*' || c == '?' || c == '\\' && byteAt(text, i+1) == '_':
 		case c == ',' && isWordByte(byteAt(text, i+1)) && !bytes.Contains(text[max(i-3, 0):i], []byte(".")) && !startsPath(text[i+1:]):
 		case bracket >= 0:
 			return bracket
@@ -113,7 +116,7 @@ func kernelPath(written string, before byte) (name string, doubtful, ok bool) {
 			name, first = rest, second
 		}
 	}
-	if strings.IndexByte(")}>]$%", before) >= 0 && first != "Documentation" || !strings.Contains(name, "/") {
+	if strings.IndexByte(")}$%", before) >= 0 && first != "Documentation" || !strings.Contains(name, "/") {
 		return "", false, false // the second half of a template
 	}
 	switch base := path.Base(name); {

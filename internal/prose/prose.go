@@ -48,7 +48,7 @@ type Doc struct {
 	// Code lists the content of each piece of inline code, in order.
 	Code []Span
 
-	silences []silence
+	silences, fileSilences []silence // the first in the order of their lines
 }
 
 // Parse reads decoded text. It accepts any bytes.

@@ -3,6 +3,8 @@ package prose
 import (
 	"bytes"
 	"regexp"
+	"slices"
+	"sort"
 )
 
 // The words that silence findings. Authors put them in whatever comment their format has.
@@ -27,20 +29,23 @@ type silence struct {
 // not blank, and "kxray:ignore-file" the whole file. References in parentheses
 // directly after any of them limit it to those, as in "kxray:ignore(fs/old.c)".
 func (d *Doc) Silenced(offset int) bool {
-	for _, s := range d.silences {
-		if offset < s.Start || s.End <= offset {
-			continue
-		}
-		for _, reference := range s.only {
-			if bytes.HasPrefix(d.Text[offset:], reference) {
-				return true
-			}
-		}
-		if s.only == nil {
+	first := sort.Search(len(d.silences), func(i int) bool { return offset < d.silences[i].End })
+	for _, s := range d.silences[first:min(first+2, len(d.silences))] { // a line has its own and the one above's
+		if s.Start <= offset && s.covers(d.Text[offset:]) {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(d.fileSilences, func(s silence) bool { return s.covers(d.Text[offset:]) })
+}
+
+var continuesReference = regexp.MustCompile(`^[./-]?\w`)
+
+// covers reports whether the silence is for the reference that text starts with.
+func (s silence) covers(text []byte) bool {
+	return s.only == nil || slices.ContainsFunc(s.only, func(reference []byte) bool {
+		rest, ok := bytes.CutPrefix(text, reference)
+		return ok && !continuesReference.Match(rest)
+	})
 }
 
 func (d *Doc) findSilences() {
@@ -80,7 +85,7 @@ func (d *Doc) findSilences() {
 		case ignoreNextWord:
 			waiting = append(waiting, s)
 		case ignoreFileWord:
-			d.silences = append(d.silences, silence{Span{0, len(d.Text)}, s.only})
+			d.fileSilences = append(d.fileSilences, s)
 		default:
 			d.silences = append(d.silences, s)
 		}

@@ -94,6 +94,15 @@ func (t *Table) find(name string) *key {
 	return nil
 }
 
+// Keys lists the names of the table's keys.
+func (t *Table) Keys() []string {
+	names := make([]string, len(t.keys))
+	for i, k := range t.keys {
+		names[i] = k.name
+	}
+	return names
+}
+
 // Has reports whether the table sets a key.
 func (t *Table) Has(name string) bool { return t.find(name) != nil }
 

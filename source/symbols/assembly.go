@@ -88,13 +88,17 @@ func (p *parser) firstArgument() (name item, end int, ok bool) {
 // endAtNextSymbol gives an old-style ENTRY that has no ENDPROC the code up to
 // the next symbol. Left as one line, it could never be seen to change.
 func (p *parser) endAtNextSymbol() {
-	next := len(p.lex.Src)
+	next, nextEnd := len(p.lex.Src), 0
 	for i := len(p.found) - 1; i >= 0; i-- {
 		if f := &p.found[i]; f.Kind != Macro {
 			if f.End == f.Body && f.Via != "SYM_DATA" && f.Via != "SYM_DATA_LOCAL" {
 				f.End = max(f.End, len(bytes.TrimRight(p.lex.Src[:next], " \t\n")))
+				// Two names for the same code.
+				if gap := (clex.Lexer{Src: p.lex.Src[f.Body:f.End]}); gap.Next().Kind == clex.EOF {
+					f.End = max(f.End, nextEnd)
+				}
 			}
-			next = f.Start
+			next, nextEnd = f.Start, f.End
 		}
 	}
 }

@@ -76,8 +76,8 @@ func TestDefinitionsAndTheirSpans(t *testing.T) {
 }
 
 func TestAssemblyIsDelimitedByLinkageMacros(t *testing.T) {
-	code := "SYM_FUNC_START(a)\n\t# it's a comment\n\tret\nSYM_FUNC_END(a)\nEXPORT_SYMBOL(a)\nENTRY(b)\n\tret\n\nSYM_DATA(c, .quad 0)\n.macro M\n.endm\n"
-	if diff := cmp.Diff("function a 1-4 EXPORT_SYMBOL; function b 6-7; variable c 9-9; macro M 10-11", brief(parse("a.S", code).Definitions)); diff != "" {
+	code := "SYM_FUNC_START(a)\n\t# it's a comment\n\tret\nSYM_FUNC_END(a)\nEXPORT_SYMBOL(a)\nENTRY(alias) /* of b */\nENTRY(b)\n\tret\n\nSYM_DATA(c, .quad 0)\n.macro M\n.endm\n"
+	if diff := cmp.Diff("function a 1-4 EXPORT_SYMBOL; function alias 6-8; function b 7-8; variable c 10-10; macro M 11-12", brief(parse("a.S", code).Definitions)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -76,7 +76,8 @@ func run(pass *analysis.Pass, cfg Config) map[markers.Entry][]markers.Use {
 		if f := byName[refsName]; f != nil {
 			l.refsBroken = f.Err() != nil && len(f.Citations) == 0
 			for _, c := range f.Citations {
-				l.confirmed[c.ID] = c.Confirmed
+				// Only schema 1 can be confirmed with no hash.
+				l.confirmed[c.ID] = c.Confirmed && (c.Schema == 1 || c.Context+c.Body != "")
 			}
 		}
 		doc.Misspelt("claims")

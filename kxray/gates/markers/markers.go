@@ -81,7 +81,7 @@ func run(pass *analysis.Pass, cfg Config) Uses {
 			switch {
 			case len(holders) > 1:
 				gates.Reportf(pass, doc.Pos(m.Offset), "ambiguous", "[%s] has an entry in each of %s; rename all but one", m.ID, strings.Join(holders, " and "))
-			case len(holders) == 0 && !all.broken[near[0]] && !all.broken[near[1]]:
+			case len(holders) == 0 && !all.broken[near[0]] && !all.broken[near[1]] && !doc.Silenced(m.Offset):
 				gates.Reportf(pass, doc.Pos(m.Offset), "no-entry", "[%s] has no entry in %s%s", m.ID, all.home(near), all.advice(near, m.ID))
 			}
 		}

@@ -50,6 +50,8 @@ type Config struct {
 	Index     symbols.Finder // may be nil
 	// Since, if set, limits findings to the mentions that are alive in that tree.
 	Since *source.Tree
+	// Known picks references that are known to be dead, which a partial tree then need not judge. It may be nil.
+	Known func(file, reference string) bool
 }
 
 // New returns the gate. Its result is for kxray's own use.
@@ -86,6 +88,9 @@ func run(ctx context.Context, pass *analysis.Pass, cfg Config) ([]mention.Judged
 	}
 	for i := range all {
 		all[i].Verdict = verdicts[i]
+		if j := &all[i]; j.Verdict.State == mention.Unknown && cfg.Known != nil && cfg.Known(j.Doc.Name, j.Mention.Text) {
+			j.Verdict.State = mention.Foreign
+		}
 	}
 	dead := slices.DeleteFunc(slices.Clone(all), func(j mention.Judged) bool { return j.Verdict.State != mention.Dead })
 	if dead, err = cfg.newlyDead(ctx, dead); err != nil {
