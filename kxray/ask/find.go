@@ -2,6 +2,7 @@ package ask
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -24,9 +25,10 @@ func parseBlocks(markdown string) *prose.Doc {
 func inBlock(doc *prose.Doc, offset int) bool { return doc.Prose[offset] != doc.Text[offset] }
 
 var (
-	looseFile = regexp.MustCompile(`\b([A-Za-z0-9][\w-]+\.[chS])\b(?::(?:(\d+)|((?:struct |union |enum )?[A-Za-z_]\w*(?:\(\))?)))?`)
-	looseName = regexp.MustCompile(`\w+`)
-	pathLike  = regexp.MustCompile(`(?:^|[^\w/)])/[\w./<>$-]+|\w+://\S+`) // of the machine or of the web
+	looseFile  = regexp.MustCompile(`\b([A-Za-z0-9][\w-]+\.[chS])\b(?::(?:(\d+)|((?:struct |union |enum )?[A-Za-z_]\w*(?:\(\))?)))?`)
+	bareSuffix = regexp.MustCompile(`^:(?:(\d+)|(?:CONFIG_)?(\w+))\b`)
+	looseName  = regexp.MustCompile(`\w+`)
+	pathLike   = regexp.MustCompile(`(?:^|[^\w/)])/[\w./<>$-]+|\w+://\S+`) // of the machine or of the web
 )
 
 // findMentions lists what an answer names, in order.
@@ -45,7 +47,13 @@ func findMentions(answer string) []mention.Mention {
 			taken[i] = true
 		}
 	}
-	for _, m := range found {
+	for i, m := range found {
+		// The gate takes no line or symbol after a name with no ending, such as mm/Kconfig.
+		if s := bareSuffix.FindStringSubmatch(answer[m.Offset+len(m.Text):]); s != nil && m.Kind == mention.Path && !m.Doubtful && path.Ext(m.Path) == "" {
+			m.Line, _ = strconv.Atoi(s[1]) // there may be none
+			m.Text, m.Symbol = m.Text+s[0], s[2]
+			found[i] = m
+		}
 		if !m.Doubtful || strings.Contains(m.Text, ".") {
 			take(m.Offset, m.Offset+len(m.Text))
 		}

@@ -24,6 +24,7 @@ var toy = kerneltest.Files{
 		"\n#ifdef CONFIG_TOY\nvoid toy_panic(void) { toy_choose(0); }\n#else\nvoid toy_panic(void) {}\n#endif\n",
 	"kernel/locking/spin.c": "void toy_lock(void) {}\nvoid yield(void) { register_it(\"toy_knob\"); }\nSYSCALL_DEFINE0(nap) { return 0; }\n",
 	"include/linux/toy.h":   "struct toy_room { int bed_count; };\nvoid toy_lock(void);\n",
+	"mm/Kconfig":            "config ROOMS\n\tbool\n",
 	"Kconfig":               "config TOY\n\tbool \"Toy\"\n",
 }
 

@@ -48,6 +48,12 @@ func TestMarkersFollowFirstMentionsAndTheRestStaysText(t *testing.T) {
 	}
 }
 
+func TestPlacesThatAreNotCDoNotStopASave(t *testing.T) {
+	if page, err := save(t, t.TempDir(), "evict", "See mm/Kconfig:ROOMS and mm/Kconfig:1.", model.Finished); err != nil || !strings.Contains(page, "mm/Kconfig:1 [evict-R") {
+		t.Errorf("got %q, %v", page, err)
+	}
+}
+
 func TestUnsoundAnswerLeavesNoFile(t *testing.T) {
 	for text, stop := range map[string]model.Stop{"toy_pick()": model.Finished, "toy_choose()": model.Length} {
 		root := t.TempDir()

@@ -34,7 +34,8 @@ func TestEveryWayToNameSomethingIsChecked(t *testing.T) {
 		"sys_nap and __x64_sys_nap":                           "sys_nap=in-kernel __x64_sys_nap=in-kernel",
 		"CONFIG_TOY or `CONFIG_TOYS`":                         "CONFIG_TOY=in-kernel CONFIG_TOYS=missing",
 		"the sysctl `toy_knob`, not toy_knob_2":               "toy_knob=in-kernel toy_knob_2=missing",
-		"`toy_knob()`":                                        "toy_knob()=missing",
+		"mm/Kconfig:ROOMS, mm/Kconfig:BEDS, mm/Kconfig:9":     "mm/Kconfig:ROOMS=in-kernel mm/Kconfig:BEDS=missing mm/Kconfig:9=missing",
+		"`toy_knob()`": "toy_knob()=missing",
 
 		"mm/victim.c and `mm/lodge.c:toy_pick()`":        "mm/victim.c=missing mm/lodge.c:toy_pick()=missing",
 		"mm/lodge.c:toy_lock only calls it":              "mm/lodge.c:toy_lock=missing",
