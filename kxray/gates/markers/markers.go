@@ -14,6 +14,7 @@ import (
 
 	"github.com/kxray/kxray/internal/prose"
 	"github.com/kxray/kxray/internal/suggest"
+	"github.com/kxray/kxray/internal/text"
 	"github.com/kxray/kxray/kxray/gates"
 	"github.com/kxray/kxray/kxray/gates/refs"
 	"github.com/kxray/kxray/refcheck"
@@ -82,7 +83,7 @@ func run(pass *analysis.Pass, cfg Config) Uses {
 			case len(holders) > 1:
 				gates.Reportf(pass, doc.Pos(m.Offset), "ambiguous", "[%s] has an entry in each of %s; rename all but one", m.ID, strings.Join(holders, " and "))
 			case len(holders) == 0 && !all.broken[near[0]] && !all.broken[near[1]] && !doc.Silenced(m.Offset):
-				gates.Reportf(pass, doc.Pos(m.Offset), "no-entry", "[%s] has no entry in %s%s", m.ID, all.home(near), all.advice(near, m.ID))
+				gates.Reportf(pass, doc.Pos(m.Offset), "no-entry", "[%s] has no entry in %s%s", m.ID, all.home(near), all.advice(doc.Name, m.ID))
 			}
 		}
 	}
@@ -148,7 +149,8 @@ func (c catalog) home(near [2]string) string {
 }
 
 // advice suggests another ID only if the name is mistyped. R7 is no typo of R8.
-func (c catalog) advice(near [2]string, id string) string {
+func (c catalog) advice(document, id string) string {
+	near := refcheck.FileNamesFor(document)
 	number := id[strings.LastIndex(id, "-R"):]
 	var same []string
 	for _, other := range c.byFile[c.home(near)] {
@@ -159,5 +161,5 @@ func (c catalog) advice(near [2]string, id string) string {
 	if hint := suggest.DidYouMean(id, same); hint != "" {
 		return hint
 	}
-	return "; add one with kxray cite, or delete the marker"
+	return "; delete the marker, or run: kxray cite " + text.ShellWord(document) + " PATH:SYMBOL --id " + text.ShellWord(id)
 }
