@@ -54,6 +54,7 @@ func FuzzScan(f *testing.F) {
 	f.Add("#define A(x, ...) int x##_a(void) { return B(x, ##__VA_ARGS__); }\n#define B(f) f()\n", "A(p)\nstruct s v = { .a = { .b = p_a } };\n")
 	f.Add("#ifdef X\n#define A(x) static int x(void)\n#else\n#define A(x) A(x) B\n#endif\n#define B A\n", "#include \"a.h\"\nA(p) { int (*f)(void); v->a = B(q); }")
 	f.Add("#define N(x) n_##x\n", "#if 0\nN(\n#endif\nint N(a)(void) {}\nSYSCALL_DEFINE1(a, int, b) {")
+	f.Add("#define A() a()", "A() {\x00")
 	f.Fuzz(func(t *testing.T, header, text string) {
 		table := cpp.Load("").With([]cpp.Header{cpp.Collect(source.NewFile("include/a.h", []byte(header)))})
 		var s scanner

@@ -64,7 +64,7 @@ func (s *scanner) token(src []byte, t clex.Token) token {
 		out.punct = number
 	case t.Kind == clex.Literal:
 		out.punct = literal
-	case len(text) == 1:
+	case len(text) == 1 && text[0] != 0: // a punct of 0 means a word
 		out.punct = text[0]
 	case string(text) == "->":
 		out.punct = arrow
