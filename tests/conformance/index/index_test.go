@@ -160,6 +160,14 @@ func (k kernel) configuration(t *testing.T) {
 	dropped.want(t, "functions outside the vmlinux that its config leaves out (it keeps modules and unused inline functions)", 70)
 }
 
+// isInTheSource is false for the calls that no text of the tree makes by name: those
+// that the compiler adds for the stack protector, the trampolines of static calls,
+// and the dispatch of system calls, which the build generates from their tables.
+func isInTheSource(from function, to string) bool {
+	dispatches := strings.HasPrefix(from.Path, "arch/x86/entry/") && strings.HasSuffix(from.Name, "_sys_call")
+	return to != "__stack_chk_fail" && !strings.HasPrefix(to, "__SCT__") && !dispatches
+}
+
 func (k kernel) calls(t *testing.T) {
 	callers := slices.SortedFunc(maps.Keys(k.Calls), func(a, b function) int { return strings.Compare(a.Path+a.Name, b.Path+b.Name) })
 	withCode := map[string]bool{}
@@ -179,8 +187,7 @@ func (k kernel) calls(t *testing.T) {
 			}
 		}
 		for to := range k.Calls[f] {
-			// The compiler adds the one, and the others are the trampolines of calls through a pointer.
-			if raw.add(ours[to], "", ""); to != "__stack_chk_fail" && !strings.HasPrefix(to, "__SCT__") {
+			if raw.add(ours[to], "", ""); isInTheSource(f, to) {
 				recall.add(ours[to], to, fmt.Sprint(f))
 			}
 		}
@@ -191,7 +198,7 @@ func (k kernel) calls(t *testing.T) {
 			precision.add(k.Calls[f][to] || k.Inlined[f][to], to, fmt.Sprint(f))
 		}
 	}
-	t.Logf("call edges with the stack protector and static calls: %d of %d", raw.good, raw.all)
+	t.Logf("call edges, with those that are not in the source: %d of %d", raw.good, raw.all)
 	recall.want(t, "call edges", 98)
 	inlined.want(t, "inlined calls", 95)
 	precision.want(t, "precision: our certain calls of functions in the vmlinux that are still there after optimization", 90)
