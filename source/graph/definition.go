@@ -3,6 +3,7 @@ package graph
 import (
 	"cmp"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/kxray/kxray/internal/segment"
@@ -103,5 +104,9 @@ func compareEdges(a, b *Edge) int {
 	if c := cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.From.number, b.From.number), cmp.Compare(len(a.Via), len(b.Via))); c != 0 {
 		return c
 	}
-	return cmp.Or(strings.Compare(a.To.Name, b.To.Name), compareDefinitions(a.To, b.To), strings.Compare(a.Field, b.Field), strings.Compare(string(a.Kind), string(b.Kind)))
+	// The order must be total, or the order of the records would show in an answer.
+	return cmp.Or(
+		strings.Compare(a.To.Name, b.To.Name), compareDefinitions(a.To, b.To), strings.Compare(a.Field, b.Field),
+		strings.Compare(string(a.Kind), string(b.Kind)), slices.Compare(a.When, b.When), slices.Compare(a.Via, b.Via),
+	)
 }

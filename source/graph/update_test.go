@@ -53,7 +53,9 @@ func randomFile(r *rand.Rand) (name, content string) {
 func TestAnUpdatedIndexEqualsOneBuiltFromScratch(t *testing.T) {
 	t.Parallel()
 	users := 0
-	for seed := range uint64(kerneltest.Size(9, 200)) {
+	// The first seed gives two chains of macros from one line to one function.
+	for n := range uint64(kerneltest.Size(9, 200)) {
+		seed := 102 + n
 		r := rand.New(rand.NewPCG(seed, 1))
 		// With more files, more updates go into the head before a new base is made.
 		files := kerneltest.Files{}
