@@ -3,6 +3,7 @@ package kconfig
 import (
 	"cmp"
 	"fmt"
+	"hash/fnv"
 	"slices"
 )
 
@@ -151,21 +152,28 @@ func (v *evaluator) settle() {
 // dropOutOfRange gives its default to each number that was given outside its range.
 // In olddefconfig, what was computed from the clamped number stays as it is.
 func (v *evaluator) dropOutOfRange() {
-	var dropped []*symbol
-	for _, s := range v.defined {
-		if w := &v.wishes[s.id]; w.set && !s.typ.isLogic() {
-			if bound, _ := v.outOfRange(s, w.text); bound != nil {
-				w.set, dropped = false, append(dropped, s)
-			}
+	given := slices.DeleteFunc(slices.Clone(v.defined), func(s *symbol) bool { return !v.wishes[s.id].set || s.typ.isLogic() })
+	// One drop can bring another number's range into force, so conf's order shows.
+	slices.SortStableFunc(given, func(a, b *symbol) int { return cmp.Compare(bucket(a), bucket(b)) })
+	dropped := false
+	for _, s := range given {
+		if bound, _ := v.outOfRange(s, v.wishes[s.id].text); bound != nil {
+			v.wishes[s.id].set, v.states[s.id].epoch, dropped = false, 0, true
+			clear(v.blocks)
 		}
 	}
-	for _, s := range dropped {
-		v.states[s.id].epoch = 0
-	}
-	if len(dropped) > 0 && v.mode == Defconfig {
+	if dropped && v.mode == Defconfig {
 		v.forget()
 	}
 	v.settle()
+}
+
+// bucket is a symbol's place in the hash table that conf walks.
+func bucket(s *symbol) uint32 {
+	const buckets = 9973
+	h := fnv.New32a()
+	_, _ = h.Write([]byte(s.name))
+	return h.Sum32() % buckets
 }
 
 // Value returns "y", "m", "n", a number or a string's text for a symbol, named
