@@ -1,6 +1,7 @@
 version: "2"
 run:
   tests: true
+  build-tags: [realmodel]
   allow-parallel-runners: true
 issues:
   max-issues-per-linter: 0

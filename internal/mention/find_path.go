@@ -60,7 +60,7 @@ func (f *finder) path(floor, slash int) int {
 	if strings.IndexByte("<{$%\\", byteAt(text, end)) >= 0 && !isMarkup(text[end:]) || strings.HasSuffix(written, "-") {
 		return end
 	}
-	if s := suffix.FindSubmatch(text[stop:min(stop+maxSuffix, len(text))]); s != nil && path.Ext(name) != "" {
+	if s := suffix.FindSubmatch(text[stop:min(stop+maxSuffix, len(text))]); s != nil && (path.Ext(name) != "" || path.Base(name) == "Kconfig" || path.Base(name) == "Makefile") {
 		m.Line, _ = strconv.Atoi(string(s[1])) // too large a number is past the end of any file
 		m.Symbol = unescape(string(s[2]) + string(s[3]))
 		stop += len(s[0])

@@ -12,6 +12,7 @@ import (
 	"github.com/kxray/kxray/internal/clex"
 	"github.com/kxray/kxray/internal/suggest"
 	"github.com/kxray/kxray/internal/text"
+	"github.com/kxray/kxray/kconfig"
 	"github.com/kxray/kxray/source"
 	"github.com/kxray/kxray/source/symbols"
 )
@@ -82,7 +83,7 @@ var generator = regexp.MustCompile(`^_*[A-Z][A-Z0-9_]+$`)
 // end of the name may define it, as PAGEFLAG(Dirty, ...) does PageDirty.
 func (f cFile) declares(name string, isFunction bool) bool {
 	if !symbols.CanParse(f.Path) {
-		return bytes.Contains(f.Data, []byte(name))
+		return bytes.Contains(f.Data, []byte(kconfig.Name(name)))
 	}
 	lex := clex.Lexer{Src: f.Data}
 	var macro, last []byte // the two tokens before

@@ -75,6 +75,7 @@ var cases = [][2]string{
 	{"Now create `fs/mine.c`, set register CONFIG_GAIN, and see arch/mm/fault.c.\n#ifdef CONFIG_MINE", "foreign; foreign; alive; foreign"},
 	{`fs/names.c:may\_drop() CONFIG_BOX\_FS net/filter/xt\_MARK.c _fs/names.c:may_drop_ fs/names.c:L2 <code>fs/gone.c</code>`, "alive; alive; alive; alive; alive; dead"},
 	{"_https://github.com/torvalds/linux/blob/master/fs/names.c_ CONFIG_GONE CONFIG_GONE_TOO <!-- kxray:ignore(CONFIG_GONE) -->", "alive; dead"},
+	{"fs/Kconfig:BOX_FS fs/Kconfig:CONFIG_BOX_FS fs/Kconfig:GONE fs/Kconfig:99", "alive; alive; dead; dead"},
 	{"CONFIG_FOO CONFIG_ARCH_xxx $CONFIG_HOME MY_CONFIG_X CONFIG_ http://h/CONFIG_X", "foreign; foreign"},
 
 	{"[a](https://elixir.bootlin.com/linux/latest/source/fs/names.c#L2).", "alive"},
