@@ -12,23 +12,6 @@ import (
 	"github.com/kxray/kxray/source/graph"
 )
 
-// freshIndex opens the tree's index if it has one that is up to date, and else
-// returns nil. It never builds. The caller closes the index.
-func (a *app) freshIndex(ctx context.Context, tree *source.Tree) *graph.Index {
-	if a.cache().Dir == "" {
-		return nil
-	}
-	index, err := graph.Open(tree, a.cache().Dir)
-	if err != nil {
-		return nil
-	}
-	if index.Check(ctx) != nil {
-		_ = index.Close()
-		return nil
-	}
-	return index
-}
-
 // updatedIndex opens the tree's index, after building or updating it if need be. The caller closes it.
 func (a *app) updatedIndex(ctx context.Context, tree *source.Tree) (*graph.Index, error) {
 	index, changes, err := a.updateIndex(ctx, tree, false)

@@ -55,9 +55,6 @@ func Verify(ctx context.Context, tree *source.Tree, finder symbols.Finder, answe
 			mentions[i].Symbol = m.Symbol // the stronger claim
 		}
 	}
-	if finder == nil {
-		finder = syscallFinder(tree)
-	}
 	judge := mention.NewJudge(tree, finder)
 	verdicts, err := judgeAll(ctx, judge, mentions, sources)
 	if err != nil {
@@ -112,16 +109,6 @@ func judgeAll(ctx context.Context, judge *mention.Judge, mentions []mention.Ment
 		}
 	}
 	return verdicts, err
-}
-
-// syscallFinder stands in for an index. The judge finds other names by their text, which a system call's is not in.
-func syscallFinder(tree *source.Tree) symbols.Finder {
-	return func(ctx context.Context, names []string) (map[string][]string, error) {
-		if names = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(name, "sys_") }); len(names) == 0 {
-			return nil, nil
-		}
-		return symbols.Scan(tree)(ctx, names)
-	}
 }
 
 // identity is what two mentions of one thing have in common.

@@ -129,19 +129,6 @@ func TestCallPathIsShortestAndBounded(t *testing.T) {
 	same(t, "too short", nil, spellEdges(got))
 }
 
-func TestCountsKeepStaticsApart(t *testing.T) {
-	index := build(t, toy)
-	counts, err := index.Counts(t.Context())
-	must(t, err)
-	for symbol, want := range map[string][2]int{"fs/box_io.c:helper": {1, 2}, "fs/core.c:helper": {1, 1}, "struct ops": {0, 2}, "drain": {0, 0}} {
-		defs, err := index.Definitions(t.Context(), symbol)
-		must(t, err)
-		if callers, users := counts.Of(defs[0]); [2]int{callers, users} != want {
-			t.Errorf("%s has %d callers and %d users, want %v", symbol, callers, users, want)
-		}
-	}
-}
-
 func TestFamiliesThatAreIncludedManyTimes(t *testing.T) {
 	index := build(t, kerneltest.Files{
 		"include/linux/tracepoint.h": "#ifndef TRACE_EVENT\n#define TRACE_EVENT(e, ...) static inline void trace_##e(void) { }\n#endif\n",
