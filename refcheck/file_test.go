@@ -83,7 +83,7 @@ func TestAChangedCitationIsRecordedOnlyWhenAccepted(t *testing.T) {
 		"as confirmed":         confirmed,
 		"marked unconfirmed":   edited(t, confirmed, "true", "false"),
 		"with its watch moved": confirmed + "watch = \"lines\"\n",
-		"with its body taken":  confirmed[:strings.Index(confirmed, "body")],
+		"with its body taken":  strings.Split(confirmed, "body")[0],
 	} {
 		if got := confirm(t, changed, content, "a-R2"); got != content {
 			t.Errorf("%s, it was stamped again:\n%s", name, got)

@@ -72,6 +72,7 @@ func (a *app) check(ctx context.Context, f *checkFlags) error {
 		}
 		return nil
 	}
+	a.collectLate()
 	cfg, tree, err := a.project(ctx, &f.options)
 	if err != nil {
 		return err

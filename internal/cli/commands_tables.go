@@ -2,7 +2,6 @@ package cli
 
 import (
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -12,10 +11,6 @@ import (
 func (a *app) tableCommands() []*cobra.Command {
 	return []*cobra.Command{a.whoCommand(), a.getMaintainerCommand(), a.syscallCommand(), a.baselineCommand()}
 }
-
-// collectLess is for commands that end within a second: their first collection
-// would cost more than the few megabytes that it frees.
-func collectLess() { debug.SetGCPercent(400) }
 
 // standInArguments turns a process's arguments into those of the root command.
 // Under the name of the kernel's script, kxray is "kxray get-maintainer".

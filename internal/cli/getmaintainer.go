@@ -15,7 +15,7 @@ func (a *app) getMaintainerCommand() *cobra.Command {
 		Short:              "Stand in for scripts/get_maintainer.pl, with its flags and output",
 		DisableFlagParsing: true, // the flags are Perl's kind
 		RunE: func(cmd *cobra.Command, args []string) error {
-			collectLess()
+			a.collectLate()
 			dir, err := os.Getwd()
 			if err != nil {
 				return err

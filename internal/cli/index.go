@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -21,9 +20,6 @@ func (a *app) updatedIndex(ctx context.Context, tree *source.Tree) (*graph.Index
 	return index, err
 }
 
-// indexMemory keeps the collector from doubling the heap of a full build.
-const indexMemory = 1 << 30
-
 func (a *app) updateIndex(ctx context.Context, tree *source.Tree, rebuild bool) (*graph.Index, graph.Changes, error) {
 	if a.cache().Dir == "" {
 		return nil, graph.Changes{}, errors.New("this user has no cache folder for the index; name one in KXRAY_CACHE")
@@ -31,15 +27,6 @@ func (a *app) updateIndex(ctx context.Context, tree *source.Tree, rebuild bool) 
 	progress := a.progress()
 	defer progress.close()
 	return graph.Update(ctx, tree, a.cache().Dir, graph.Options{Rebuild: rebuild, Progress: progress.update})
-}
-
-// collectLate trades memory for time in a command that ends soon: most of what
-// the index reads is garbage at once, and little of it stays.
-func (a *app) collectLate() {
-	if a.getenv("GOGC") == "" && a.getenv("GOMEMLIMIT") == "" {
-		debug.SetGCPercent(400)
-		debug.SetMemoryLimit(indexMemory)
-	}
 }
 
 func (a *app) indexCommand() *cobra.Command {

@@ -37,6 +37,7 @@ Exit status: 0 clean; 1 findings; 2 could not run.`,
 }
 
 func (a *app) refcheck(ctx context.Context, o *options, confirm bool) error {
+	a.collectLate()
 	cfg, tree, err := a.project(ctx, o)
 	if err != nil {
 		return err

@@ -53,6 +53,7 @@ func (a *app) upgrade(ctx context.Context, f *upgradeFlags) error {
 	if len(f.Accept) > 0 && !f.Write {
 		return errors.New("--accept writes to refs files, so it needs --write")
 	}
+	a.collectLate()
 	cfg, to, err := a.project(ctx, &f.options)
 	if err != nil {
 		return err

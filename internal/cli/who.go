@@ -30,7 +30,7 @@ func (a *app) whoCommand() *cobra.Command {
 			if (len(args) == 0) == (patch == "") {
 				return errors.New("name some paths, or else a patch with --patch; see: kxray who --help")
 			}
-			collectLess()
+			a.collectLate()
 			return a.who(cmd.Context(), &o, args, patch)
 		},
 	}

@@ -35,7 +35,7 @@ func (d *Doc) Markers(known func(id string) bool) []Marker {
 		if m == nil || d.InCode(at) || d.definesLink(at, at+len(m[0])) {
 			continue
 		}
-		// [Cortex-R5](URL) is a link, unless there is such an entry.
+		// `[Cortex-R5](URL)` is a link, unless there is such an entry.
 		offset, isLink := at, bytes.HasPrefix(d.Prose[at+len(m[0]):], []byte("(")) && d.Format == Markdown
 		for part := range strings.SplitSeq(string(m[1]), ",") {
 			if id := strings.TrimSpace(part); known(id) || markerID.MatchString(id) && !isLink {

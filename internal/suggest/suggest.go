@@ -3,8 +3,10 @@ package suggest
 
 import (
 	"iter"
+	"math/bits"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // maxLength is the longest name that is worth comparing.
@@ -17,8 +19,10 @@ func Closest(name string, candidates iter.Seq[string]) string {
 		return ""
 	}
 	lower, best, limit := strings.ToLower(name), "", min(max(1, len(name)/5), 3)
+	letters := letterSet(name)
 	for c := range candidates {
-		if c == name || len(c) > len(name)+limit || len(c) < len(name)-limit {
+		// One edit takes at most one letter out of a name, and puts at most one in.
+		if c == name || len(c) > len(name)+limit || len(c) < len(name)-limit || bits.OnesCount64(letters^letterSet(c)) > 2*limit {
 			continue
 		}
 		if d := distance(lower, strings.ToLower(c), limit); d < limit || d == limit && (best == "" || c < best) {
@@ -26,6 +30,15 @@ func Closest(name string, candidates iter.Seq[string]) string {
 		}
 	}
 	return best
+}
+
+func letterSet(s string) (set uint64) {
+	for i := range len(s) {
+		if s[i] < utf8.RuneSelf {
+			set |= 1 << ((s[i] | 0x20) % 64)
+		}
+	}
+	return set
 }
 
 // DidYouMean is "; did you mean X?" for the closest candidate, or "".

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
@@ -22,7 +23,13 @@ var ErrTooLarge = fmt.Errorf("is larger than the limit of %d MiB", MaxSize>>20)
 
 // ReadFile returns the bytes of a regular file, as stored.
 func ReadFile(name string) ([]byte, error) {
-	info, err := os.Stat(name)
+	// Not to wait keeps a named pipe from hanging us, and spares four system calls.
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	info, err := f.Stat()
 	switch {
 	case err != nil:
 		return nil, err
@@ -31,7 +38,9 @@ func ReadFile(name string) ([]byte, error) {
 	case info.Size() > MaxSize:
 		return nil, &fs.PathError{Op: "read", Path: name, Err: ErrTooLarge}
 	}
-	return os.ReadFile(name)
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(f, data)
+	return data, err
 }
 
 // ReadAll returns the bytes of a stream, as sent.

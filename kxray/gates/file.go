@@ -7,6 +7,7 @@ import (
 	"iter"
 	"path/filepath"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -18,7 +19,8 @@ type File struct {
 	Name string // slash-separated, from the project's root
 	Text []byte // UTF-8 with no byte order mark; positions count in it
 
-	positions *token.File
+	// Most files have no finding, and never need their lines counted.
+	positions func() *token.File
 }
 
 // Files yields the names of the pass's files under root, which must be absolute.
@@ -53,20 +55,22 @@ func ReadFile(pass *analysis.Pass, root, name string) (f *File, stored []byte) {
 func AddFile(pass *analysis.Pass, root, name string, content []byte) *File {
 	// The extra byte gives an empty file a first line, and a last line end a line after it.
 	positions := pass.Fset.AddFile(filepath.Join(root, filepath.FromSlash(name)), -1, len(content)+1)
-	if len(content) > 0 {
-		positions.SetLinesForContent(content)
-	}
-	return &File{Name: name, Text: content, positions: positions}
+	return &File{Name: name, Text: content, positions: sync.OnceValue(func() *token.File {
+		if len(content) > 0 {
+			positions.SetLinesForContent(content)
+		}
+		return positions
+	})}
 }
 
 // Pos is the position of an offset in Text.
-func (f *File) Pos(offset int) token.Pos { return f.positions.Pos(offset) }
+func (f *File) Pos(offset int) token.Pos { return f.positions().Pos(offset) }
 
 // At is the position of a line and a column in bytes, both counted from 1.
 func (f *File) At(line, column int) token.Pos {
-	start := f.positions.LineStart(min(max(line, 1), f.positions.LineCount()))
-	return f.Pos(f.positions.Offset(start) + max(column, 1) - 1)
+	start := f.positions().LineStart(min(max(line, 1), f.positions().LineCount()))
+	return f.Pos(f.positions().Offset(start) + max(column, 1) - 1)
 }
 
 // Line is the number of the line that holds an offset.
-func (f *File) Line(offset int) int { return f.positions.Line(f.Pos(offset)) }
+func (f *File) Line(offset int) int { return f.positions().Line(f.Pos(offset)) }
