@@ -81,10 +81,16 @@ func (m *Model) Resolve(r Request) (*Result, error) {
 func (m *Model) resolve(r Request, clues []wish) *Result {
 	v := m.newEvaluator(r.Mode, slices.Clone(clues))
 	v.read(r.Configs)
-	v.settle()
 	if _, fills := r.Mode.fill(); m.resetRanges && !fills {
+		// Conf tests ranges as it reads, before the mode has had its say on any choice.
+		v.mode = OldDefconfig
+		v.settle()
 		v.dropOutOfRange()
+		if v.mode = r.Mode; v.mode == Defconfig {
+			v.forget()
+		}
 	}
+	v.settle()
 	return &Result{v, r, clues}
 }
 
@@ -155,17 +161,12 @@ func (v *evaluator) dropOutOfRange() {
 	given := slices.DeleteFunc(slices.Clone(v.defined), func(s *symbol) bool { return !v.wishes[s.id].set || s.typ.isLogic() })
 	// One drop can bring another number's range into force, so conf's order shows.
 	slices.SortStableFunc(given, func(a, b *symbol) int { return cmp.Compare(bucket(a), bucket(b)) })
-	dropped := false
 	for _, s := range given {
 		if bound, _ := v.outOfRange(s, v.wishes[s.id].text); bound != nil {
-			v.wishes[s.id].set, v.states[s.id].epoch, dropped = false, 0, true
+			v.wishes[s.id].set, v.states[s.id].epoch = false, 0
 			clear(v.blocks)
 		}
 	}
-	if dropped && v.mode == Defconfig {
-		v.forget()
-	}
-	v.settle()
 }
 
 // bucket is a symbol's place in the hash table that conf walks.
