@@ -41,12 +41,10 @@ func Confirm(ctx context.Context, cfg Config, tree *source.Tree, opts ConfirmOpt
 	if err != nil {
 		return nil, err
 	}
-	byFile := before.resultsByFile()
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(byFile)) {
-		errs = append(errs, cfg.editRefs(ctx, name, func(f *refcheck.File) ([]byte, error) { return f.Confirm(byFile[name], accepted[name]...) }))
-		if opts.Migrate {
-			errs = append(errs, cfg.editRefs(ctx, name, func(f *refcheck.File) ([]byte, error) { return f.Migrate(ctx, tree) }))
+	errs := []error{cfg.record(ctx, before.Citations, accepted)}
+	for i, c := range before.Citations {
+		if opts.Migrate && (i == 0 || c.File != before.Citations[i-1].File) {
+			errs = append(errs, cfg.editRefs(ctx, c.File, func(f *refcheck.File) ([]byte, error) { return f.Migrate(ctx, tree) }))
 		}
 	}
 	after, err := Run(ctx, cfg, tree)
@@ -65,12 +63,17 @@ func (cfg Config) editRefs(ctx context.Context, name string, edit func(*refcheck
 	return err
 }
 
-func (r *Report) resultsByFile() map[string][]refcheck.Result {
+// record confirms citations in their refs files, given the accepted IDs of each.
+func (cfg Config) record(ctx context.Context, citations []Citation, accepted map[string][]string) error {
 	byFile := map[string][]refcheck.Result{}
-	for _, c := range r.Citations {
+	for _, c := range citations {
 		byFile[c.File] = append(byFile[c.File], c.checked.Result)
 	}
-	return byFile
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(byFile)) {
+		errs = append(errs, cfg.editRefs(ctx, name, func(f *refcheck.File) ([]byte, error) { return f.Confirm(byFile[name], accepted[name]...) }))
+	}
+	return errors.Join(errs...)
 }
 
 // accepted turns the arguments of --accept into IDs by refs file.

@@ -3,8 +3,6 @@ package kxray
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"slices"
 
 	"github.com/kxray/kxray/kxray/gates/citations"
@@ -41,13 +39,9 @@ func Upgrade(ctx context.Context, cfg Config, from, to *source.Tree, opts Upgrad
 	if err != nil {
 		return nil, err
 	}
-	byFile := before.resultsByFile()
-	var errs []error
-	for _, name := range slices.Sorted(maps.Keys(byFile)) {
-		// To carry a citation over is not to confirm it.
-		results := slices.DeleteFunc(byFile[name], func(r refcheck.Result) bool { return r.Status == refcheck.Unconfirmed })
-		errs = append(errs, cfg.editRefs(ctx, name, func(f *refcheck.File) ([]byte, error) { return f.Confirm(results, accepted[name]...) }))
-	}
+	// To carry a citation over is not to confirm it.
+	carried := slices.DeleteFunc(slices.Clone(before.Citations), func(c Citation) bool { return c.Status == refcheck.Unconfirmed })
+	unwritten := cfg.record(ctx, carried, accepted)
 	after, err := cfg.compare(ctx, from, to)
 	if err != nil {
 		return nil, err
@@ -56,14 +50,14 @@ func Upgrade(ctx context.Context, cfg Config, from, to *source.Tree, opts Upgrad
 	after.keepHistory(before)
 
 	opts.Pin.Version = cmp.Or(opts.Pin.Version, to.Version().String())
-	done := errors.Join(errs...) == nil && !after.Failed(false) && !slices.ContainsFunc(after.Citations, func(c Citation) bool { return c.Status == refcheck.Unchecked })
+	done := unwritten == nil && !after.Failed(false) && !slices.ContainsFunc(after.Citations, func(c Citation) bool { return c.Status == refcheck.Unchecked })
 	if done && cfg.Kernel != (Pin{}) && opts.Pin.Version != "" && opts.Pin.Version != cfg.Kernel.Version {
 		if err := cfg.WritePin(ctx, opts.Pin); err != nil {
 			return after, err
 		}
 		after.Pinned = &opts.Pin
 	}
-	return after, errors.Join(errs...)
+	return after, unwritten
 }
 
 func (cfg Config) compare(ctx context.Context, from, to *source.Tree) (*Report, error) {
