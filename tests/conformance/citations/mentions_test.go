@@ -3,7 +3,9 @@ package citations_test
 import (
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,7 +49,7 @@ func TestMentionsFindAllThatTheKernelsScriptFindsInDocumentation(t *testing.T) {
 		for line := range strings.Lines(string(theirs)) {
 			file, reference, _ := strings.Cut(strings.TrimSpace(line), ": ")
 			// The script also reports a name that goes on in the next line, and pages that the build generates.
-			if strings.HasSuffix(reference, "-") || isGenerated(t, tree.Dir(), reference) {
+			if strings.HasSuffix(reference, "-") || isGenerated(t, tree.Dir(), target(file, reference)) {
 				t.Logf("%s: not a real finding: %s", series, reference)
 			} else if !slices.ContainsFunc(report.Findings, func(f kxray.Finding) bool {
 				return "Documentation/"+f.File == file && f.Reference != "" && strings.Contains(reference, f.Reference)
@@ -57,6 +59,16 @@ func TestMentionsFindAllThatTheKernelsScriptFindsInDocumentation(t *testing.T) {
 		}
 		t.Logf("%s: the script has %d findings, and the gate %d", tree.Version(), strings.Count(string(theirs), "\n"), len(report.Findings))
 	}
+}
+
+var docRole = regexp.MustCompile("^:doc:`(?:.*<)?([^/][^>]*)>?`$")
+
+// target is the path that one of the script's references in a file stands for.
+func target(file, reference string) string {
+	if m := docRole.FindStringSubmatch(reference); m != nil {
+		return path.Join(path.Dir(file), m[1]) + ".rst"
+	}
+	return reference
 }
 
 // isGenerated asks git whether the .gitignore files of Documentation/ name a path.
