@@ -35,6 +35,7 @@ run() {
 	echo "@@ status $?"
 }
 sleep 1000 &
+until grep -qx sleep /proc/$!/comm; do :; done # or the panic could come first
 %s
 stty -F /dev/ttyS1 sane # waits until all is sent
 echo c >/proc/sysrq-trigger
