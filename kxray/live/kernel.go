@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/kxray/kxray/kxray/image"
 	"github.com/kxray/kxray/kxray/image/ctype"
@@ -33,8 +34,12 @@ func Attach(core *Core, vmlinux *image.File) (*Kernel, error) {
 			image.ErrMismatch, vmlinux.Name(), ours, core.name, core.Release(), theirs)
 	}
 	k := &Kernel{memory: core, vmlinux: vmlinux}
+	// To read the types and to read the symbols each take a third of a short question's time.
+	var reading sync.WaitGroup
+	var untyped error
+	reading.Go(func() { k.types, untyped = vmlinux.Types(image.AnyFormat) })
 	linked, err := k.address("_stext")
-	if err != nil {
+	if reading.Wait(); err != nil {
 		return nil, err
 	}
 	running, ok := core.info.symbol("_stext")
@@ -47,8 +52,8 @@ func Attach(core *Core, vmlinux *image.File) (*Kernel, error) {
 			return nil, err
 		}
 	}
-	if k.types, err = vmlinux.Types(image.AnyFormat); err != nil {
-		return nil, err
+	if untyped != nil {
+		return nil, untyped
 	}
 	return k, nil
 }
